@@ -1,0 +1,1 @@
+"""What our agents are measured against: published scores and control policies."""

@@ -1,0 +1,1 @@
+"""The harness: experiments, runs, records, statistics and reports."""

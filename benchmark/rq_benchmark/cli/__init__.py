@@ -1,0 +1,42 @@
+"""The `rqbench` command.
+
+Each command imports what it needs in its own body, so that `--help` never waits for numba or scipy.
+"""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from rq_agent.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = App(
+    name="rqbench",
+    help="Relational reinforcement learning and transfer on Atari games.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, which returns its exit code or None for 0."""
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _refuse(f"{error} See `rqbench --help`.")
+    except InputError as error:
+        return _refuse(str(error))
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        return _refuse(f"{cause}. Check the path, its permissions and the free space.")
+    except KeyboardInterrupt:
+        print("rqbench: interrupted. The same command resumes.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _refuse(message: str) -> int:
+    print("rqbench:", " ".join(message.split()), file=sys.stderr)
+    return BAD_INPUT

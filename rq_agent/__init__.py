@@ -1,0 +1,1 @@
+"""Relational agents for Atari: pixels to objects, objects to relations, relations to actions."""

@@ -1,0 +1,26 @@
+"""The one error for bad input."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(Exception):
+    """A mistake that the user can mend. Its message is one line: the cause, then the cure."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, suggesting the nearest."""
+    by_lower = {option.lower(): option for option in known}
+    nearest = get_close_matches(name.lower(), by_lower, n=1)
+    guess = f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
+    choices = f" Choose from: {', '.join(by_lower.values())}." if by_lower else " There are none."
+    return InputError(f"Unknown {what} {name!r}.{guess}{choices}")
+
+
+def choose(what: str, name: str, options: Mapping[str, T]) -> T:
+    if name not in options:
+        raise unknown(what, name, options)
+    return options[name]
