@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from rq_agent.errors import InputError
+from rq_benchmark.cli.compare import compare
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -19,6 +20,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
+app.command(compare)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

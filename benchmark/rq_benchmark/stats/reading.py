@@ -1,0 +1,205 @@
+"""Curves from run folders, CSV files and Stable-Baselines3 monitor files."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from rq_agent.errors import InputError
+from rq_benchmark.stats.curves import Curve, Floats
+from rq_benchmark.stats.tables import Table, read_table
+
+Rows = Literal["episodes", "snapshots"]
+
+_ONE_ARM = ("agent", "reward", "relations", "detector")
+# A first score that comes this many of the log's longest gaps after frame 0 began late.
+_LATE = 3
+
+
+def read_curves(
+    path: Path | str,
+    *,
+    rows: Rows | None = None,
+    frame_skip: int | None = None,
+    source_frames: int | None = None,
+) -> list[Curve]:
+    """One arm: a file, a run's folder, or a folder with a file or a folder for each run.
+
+    `rows` says what a plain CSV's rows are, `frame_skip` turns logged steps into frames, and
+    `source_frames` stands in for what a run's record would say.
+    """
+    if frame_skip is not None and frame_skip < 1:
+        raise InputError(f"The frame skip is {frame_skip}. Give 1 or more.")
+    if source_frames is not None and source_frames < 0:
+        raise InputError(f"The source's frames are {source_frames}. Give 0 or more.")
+    runs = _read(Path(path), rows, frame_skip)
+    for run, recipe in runs:
+        for key in recipe.keys() & runs[0][1].keys():
+            if recipe[key] != runs[0][1][key]:
+                raise InputError(
+                    f"One arm mixes runs of different {key}: {runs[0][0].name} has "
+                    f"{runs[0][1][key]}, {run.name} has {recipe[key]}. Give each arm a folder."
+                )
+        if source_frames is not None:
+            run.source_frames = source_frames
+    return [run for run, _ in runs]
+
+
+# A curve, and the settings that the other runs of its arm must share.
+_Run = tuple[Curve, dict[str, str]]
+
+
+def _read(path: Path, rows: Rows | None, skip: int | None, nested: bool = False) -> list[_Run]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a folder of runs or a CSV file.")
+    is_folder = path.is_dir()
+    if is_folder or path.name == "episodes.csv":
+        folder = path if is_folder else path.parent
+        if (folder / "run.json").exists():
+            return [_recorded_run(folder)]
+        if (folder / "checkpoint.npz").exists() or (folder / "settings.json").exists():
+            raise InputError(f"{folder} is an unfinished run. Run its command again to finish it.")
+    if not is_folder:
+        return _file_runs(path, rows, skip)
+
+    entries = sorted(each for each in path.iterdir() if not each.name.startswith("."))
+    files = [each for each in entries if each.suffix.lower() in (".csv", ".tsv")]
+    monitors = [each for each in files if each.name.endswith("monitor.csv")]
+    if workers := [each for each in monitors if re.fullmatch(r"\d+\.monitor\.csv", each.name)]:
+        name = f"{path} (its N.monitor.csv files are one run's parallel environments)"
+        return [(_monitor([read_table(each) for each in workers], name, skip), {})]
+    parts = (monitors or files) + ([] if nested else [each for each in entries if each.is_dir()])
+    runs = []
+    for part in parts:
+        found = _read(part, rows, skip, nested=True)
+        if len(found) > 1 and len(parts) > 1:
+            raise InputError(f"{part} holds {len(found)} runs, like a whole arm. Give it alone.")
+        runs += found
+    if not runs:
+        raise InputError(
+            f"{path} holds no run. Give a folder with a run's folder or CSV file for each run, "
+            "and nothing else."
+        )
+    return runs
+
+
+class _Evaluation(msgspec.Struct):
+    frames: int
+    scores: list[float]
+
+
+class _Record(msgspec.Struct):
+    format: Literal[1]
+    settings: dict[str, Any]
+    frames: int
+    source_frames: int
+    evaluations: list[_Evaluation]
+
+
+def _recorded_run(folder: Path) -> _Run:
+    try:
+        record = msgspec.json.decode((folder / "run.json").read_bytes(), type=_Record)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{folder / 'run.json'} is unreadable: {error}. Train it again.") from None
+    settings = {key: str(value) for key, value in record.settings.items()}
+    first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
+    frames, scores = np.concatenate([*read_table(folder / "episodes.csv").runs.values()]).T
+    if frames[-1] < record.frames:
+        raise InputError(f"{folder / 'episodes.csv'} stops before its run's end. Train it again.")
+    curve = Curve(
+        frames,
+        scores,
+        str(folder),
+        jumpstart=float(np.mean(first[0])) if first else None,
+        source_frames=record.source_frames,
+        budget=record.frames,
+        conditions={"unit": "frames", **_pick(settings, "game", "protocol")},
+    )
+    start = "a source policy" if record.source_frames else "none"
+    return curve, {"initial policy": start, **_pick(settings, *_ONE_ARM)}
+
+
+def _file_runs(path: Path, rows: Rows | None, skip: int | None) -> list[_Run]:
+    table = read_table(path)
+    recipe = _pick(table.labels, "agent", "arm")
+    names = {run: f"run {run} of {path}" if run else str(path) for run in table.runs}
+    if table.x_role == "length":
+        parts = {run: table._replace(runs={run: points}) for run, points in table.runs.items()}
+        return [(_monitor([part], names[run], skip), recipe) for run, part in parts.items()]
+
+    runs = {run: points[np.argsort(points[:, 0])] for run, points in table.runs.items()}
+    if rows is None:
+        even = all(len(np.unique(np.diff(points[:, 0]))) == 1 for points in runs.values())
+        rows = "snapshots" if even and "episode" not in table.roles else "episodes"
+    scale, unit = _unit(table, skip)
+    conditions = {"unit": unit, **_pick(table.labels, "game", "protocol")}
+    return [
+        (_plain(points[:, 0] * scale, points[:, 1], names[run], rows, conditions), recipe)
+        for run, points in runs.items()
+    ]
+
+
+def _plain(
+    frames: Floats, scores: Floats, name: str, rows: Rows, conditions: dict[str, str]
+) -> Curve:
+    jumpstart = float(scores[0]) if frames[0] == 0 else None
+    start = 0.0
+    if rows == "episodes":
+        gaps = np.diff(frames)
+        if frames[0] == 0 or (len(gaps) > 1 and frames[0] > _LATE * gaps.max() > 0):
+            # Either way, the first row covers no frames that we know of.
+            start, frames, scores = float(frames[0]), frames[1:], scores[1:]
+    return Curve(
+        frames,
+        scores,
+        name,
+        jumpstart=jumpstart,
+        start=start,
+        snapshots=rows == "snapshots",
+        conditions=conditions,
+    )
+
+
+def _monitor(workers: list[Table], name: str, skip: int | None) -> Curve:
+    """One run from the monitors of its environments, with episodes in the order that they ended."""
+    headers = [_monitor_header(worker) for worker in workers]
+    logs = [log for worker in workers for log in worker.runs.values()]
+    episodes = np.concatenate([log[:, :2] for log in logs])
+    if len(logs) > 1:
+        if any(log.shape[1] < 3 for log in logs):
+            raise InputError(f"{name} lacks the column t. Give monitor files as they were written.")
+        ended = [log[:, 2] + header.t_start for log, header in zip(logs, headers, strict=True)]
+        episodes = episodes[np.argsort(np.concatenate(ended), kind="stable")]
+    if (episodes[:, 0] <= 0).any():
+        raise InputError(f"{name} has an episode of length {episodes[:, 0].min():g}. Remove it.")
+    scale, unit = _unit(workers[0], skip)
+    conditions = {"unit": unit}
+    if headers[0].env_id not in (None, "None"):
+        conditions["environment"] = str(headers[0].env_id)
+    return Curve(episodes[:, 0].cumsum() * scale, episodes[:, 1], name, conditions=conditions)
+
+
+class _MonitorHeader(msgspec.Struct):
+    t_start: float = 0
+    env_id: str | None = None
+
+
+def _monitor_header(table: Table) -> _MonitorHeader:
+    line = next((line for line in table.preamble if line.startswith("#{")), "#{}")
+    try:
+        return msgspec.json.decode(line[1:], type=_MonitorHeader)
+    except msgspec.DecodeError:  # a spreadsheet has split it into cells; the scores are intact
+        return _MonitorHeader()
+
+
+def _unit(table: Table, skip: int | None) -> tuple[int, str]:
+    """What the table's x is multiplied by, and what it then counts."""
+    if table.x_role == "frames":
+        return 1, "frames"
+    return (skip, "frames") if skip else (1, "steps")
+
+
+def _pick(values: dict[str, str], *keys: str) -> dict[str, str]:
+    return {key: values[key] for key in keys if key in values}

@@ -1,0 +1,75 @@
+"""A comparison in words."""
+
+from tabulate import tabulate
+
+from rq_benchmark.stats.comparison import Comparison, Measure
+from rq_benchmark.stats.inference import Estimate
+
+LABELS = {
+    "area": "area (primary)",
+    "jumpstart": "jumpstart",
+    "final_score": "final score",
+    "frames_to_threshold": "frames to threshold",
+    "instability": "instability",
+    "charged_area": "area, source charged",
+}
+
+
+def headline(comparison: Comparison) -> str:
+    """The verdict, the size of the effect and, if need be, what would settle it."""
+    test, level = comparison.area.test, f"{100 * (1 - comparison.alpha):g}%"
+    effect = test.ratio or test.difference
+    relation = "times scratch's" if test.ratio else "from scratch's"
+    text = (
+        f"{comparison.verdict}: transfer's area is {_number(effect.value)} {relation} "
+        f"({level} interval {_ends(effect)}, p = {comparison.p_value:.2g})."
+    )
+    if comparison.verdict == "equivalent":
+        text += f" The two are within {100 * comparison.margin:g}% of scratch's area."
+    if comparison.runs_needed:
+        text += f" A fresh experiment needs about {comparison.runs_needed:,} runs an arm."
+    return text
+
+
+def render(comparison: Comparison) -> str:
+    """The headline, a table of the measures, and the notes."""
+    measures = {"area": comparison.area, **comparison.secondary}
+    table = tabulate(
+        [_row(name, measure) for name, measure in measures.items()],
+        ["measure", "scratch", "transfer", "ratio", "difference", "p", "verdict"],
+        disable_numparse=True,
+    )
+    span = (
+        f"{len(comparison.scratch_runs)} scratch and {len(comparison.transfer_runs)} transfer "
+        f"runs, {comparison.unit} {comparison.start:,.0f} to {comparison.budget:,.0f}."
+    )
+    notes = ["Below the first row, p has Holm's correction and the intervals have none."]
+    notes += comparison.notes
+    if comparison.runs_needed:
+        notes.append("Do not add runs to these until p is small: that inflates false verdicts.")
+    return "\n".join([headline(comparison), span, "", table, "", *notes])
+
+
+def _row(name: str, measure: Measure) -> list[str]:
+    test = measure.test
+    return [
+        LABELS[name],
+        _number(test.baseline_mean),
+        _number(test.other_mean),
+        _estimate(test.ratio) if test.ratio else "-",
+        _estimate(test.difference),
+        f"{measure.p_value:.2g}",
+        measure.verdict,
+    ]
+
+
+def _estimate(estimate: Estimate) -> str:
+    return f"{_number(estimate.value)} ({_ends(estimate)})"
+
+
+def _ends(estimate: Estimate) -> str:
+    return f"{_number(estimate.low)} to {_number(estimate.high)}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
