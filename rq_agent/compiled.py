@@ -1,0 +1,26 @@
+"""numba, with types that mypy can follow.
+
+numba's cache does not notice a change in another file, so a kernel calls only kernels in its own.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def kernel(function: F) -> F:
+    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """A small part of a kernel, pasted into it: a call with arrays costs more than its body."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def vectorised(function: F) -> F:
+    """A kernel whose sums may be reordered for speed. Never use it where exact ties matter."""
+    flags = {"reassoc", "contract", "nsz", "arcp"}
+    return cast(F, numba.njit(cache=True, error_model="numpy", fastmath=flags)(function))

@@ -1,0 +1,51 @@
+"""All that is given by hand about a game: its colours, sprites, playfield and gauges."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from rq_agent.scene import HEIGHT, WIDTH
+
+Colours = tuple[Annotated[int, Meta(ge=0, le=254, multiple_of=2)], ...]  # palette indices
+_X = Annotated[int, Meta(ge=0, le=WIDTH)]
+_Y = Annotated[int, Meta(ge=0, le=HEIGHT)]
+Box = tuple[_X, _Y, _X, _Y]  # x0, y0, x1, y1
+
+
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is an error."""
+
+
+class Sprite(_Strict, frozen=True):
+    """A blob of pixels has the kind of the first sprite that fits it. Ranges include both ends."""
+
+    kind: str
+    colours: Colours = ()  # a blob shows at least one; none means every colour not named elsewhere
+    trim: Colours = ()  # part of the blob, but no evidence for this kind
+    width: tuple[int, int] = (1, WIDTH)
+    height: tuple[int, int] = (1, HEIGHT)
+    rows: tuple[int, int] = (0, HEIGHT)  # the box is cut to these before it is measured
+    gap: Annotated[int, Meta(ge=0, le=16)] = 0  # empty pixels that one blob may span
+
+
+class Gauge(_Strict, frozen=True):
+    """A bar or needle, read as how far right its colours reach on one row."""
+
+    colours: Colours
+    row: Annotated[int, Meta(ge=0, lt=HEIGHT)]
+    empty: _X
+    full: _X
+
+
+class Game(_Strict, frozen=True):
+    format: Literal[1]
+    rom: str
+    title: str
+    playfield: Box
+    background: Colours
+    sprites: Annotated[tuple[Sprite, ...], Meta(max_length=30)]
+    land: Colours = ()  # walls; without any, the playfield's edges are the walls
+    heading: Literal["up", "sideways"] = "up"  # sideways: toward the sprite's centre of mass
+    flickers: bool = False  # some objects are drawn on alternate frames only
+    fuel: Gauge | None = None
+    cargo: Gauge | None = None

@@ -1,0 +1,34 @@
+"""Relations: how to write them, and the built-in sets."""
+
+from rq_agent.errors import InputError
+from rq_agent.references import resolve
+from rq_agent.relations.paper import PAPER, PAPER_SPLIT
+from rq_agent.relations.relation import for_each, one_of
+from rq_agent.relations.relation_set import RelationSet
+from rq_agent.relations.views import Status, Thing, Walls, World
+
+__all__ = [
+    "PAPER",
+    "PAPER_SPLIT",
+    "RelationSet",
+    "Status",
+    "Thing",
+    "Walls",
+    "World",
+    "for_each",
+    "load_relations",
+    "one_of",
+]
+
+RELATION_SETS = {
+    "paper": "rq_agent.relations.paper:PAPER",
+    "paper-split": "rq_agent.relations.paper:PAPER_SPLIT",
+    "rich": "rq_agent.relations.rich:RICH",
+}
+
+
+def load_relations(name: str) -> RelationSet:
+    relations = resolve("relation set", name, RELATION_SETS)
+    if not isinstance(relations, RelationSet):
+        raise InputError(f"{name} is no RelationSet. Wrap it: RelationSet(f) or PAPER.extend(f).")
+    return relations

@@ -1,0 +1,170 @@
+"""Finds the atoms that hold in a scene, calling each relation as seldom as possible.
+
+A relation is pure, so its answer depends only on the fields that it read. Each call is watched and
+filed as a path in a decision tree: this field had that value, so it read the next, and so on to the
+answer. The trees of all relations share one hash table of fixed size. The hot loop walks them, and
+Python runs only where a path is missing.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rq_agent.compiled import inlined, kernel
+from rq_agent.relations.geometry import FIRST_THING_ROW, STATUS_ROW, WALLS_ROW, Geometry, Rows
+from rq_agent.relations.relation import NO_ATOM
+from rq_agent.relations.relation_set import RelationSet
+from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World
+from rq_agent.scene import KINDS, MAX_BOXES, Scene
+
+Atoms = NDArray[np.int32]  # ascending indices into `RelationSet.atoms`
+Trees = NDArray[np.uint64]
+
+# A slot holds the top 48 bits of its node's key and a 16-bit entry: the field to read next if it
+# is below _ANSWER, and otherwise the answer.
+_SLOTS = 1 << 21
+_ANSWER = 32
+_ENTRY = np.uint64(0xFFFF)
+_UNKNOWN = NO_ATOM - 1
+_ROW_OF = {Status: STATUS_ROW, Walls: WALLS_ROW, Thing: FIRST_THING_ROW}
+
+
+class Grounder:
+    """Grounds sets in the first one's frame. Each set's atoms are numbered on from the last's."""
+
+    def __init__(self, *sets: RelationSet, kinds: Sequence[str] = KINDS) -> None:
+        self._geometry = Geometry(sets[0].frame, kinds)
+        relations = [relation for each in sets for relation in each.relations]
+        first_atoms = accumulate((len(relation.atoms) for relation in relations), initial=0)
+        numbered = list(zip(relations, first_atoms, strict=False))
+        self._whole_scene = [(r, first) for r, first in numbered if r.view is World]
+        self._cached = [r for r, _ in numbered if r.view is not World]
+        self._plan = np.array(
+            [(_ROW_OF[r.view], first) for r, first in numbered if r.view is not World], np.int32
+        ).reshape(-1, 2)
+        self._trees = np.zeros(_SLOTS, np.uint64)
+        # Answers about this scene, which no later path can push out of the table.
+        self._answers = np.zeros((len(self._cached), FIRST_THING_ROW + MAX_BOXES), np.int32)
+
+    def __call__(self, scene: Scene) -> Atoms:
+        count = self._geometry.measure(scene)
+        rows = self._geometry.rows
+        atoms = _look_up(self._trees, self._plan, rows, count, self._answers)
+        if len(atoms) and atoms[0] < 0:
+            paths = [self._watch(~missing) for missing in atoms.tolist()]
+            atoms = _file(self._trees, self._plan, rows, count, self._answers, np.array(paths))
+        if self._whole_scene and count:
+            world = self._geometry.world(count)
+            answers = [(relation(world), first) for relation, first in self._whole_scene]
+            more = [first + answer for answer, first in answers if answer != NO_ATOM]
+            atoms = np.array(sorted(atoms.tolist() + more), np.int32)
+        return atoms
+
+    def _watch(self, missing: int) -> tuple[int, int, int, int]:
+        number, row = divmod(missing, self._answers.shape[1])
+        relation = self._cached[number]
+        view = _WATCHED[relation.view](self._geometry.values(relation.view, row))
+        answer = relation(view)
+        return number, row, answer, view.path[0]
+
+
+class _WatchedField:
+    """Notes its first read in the view's path: a hexadecimal digit a field, the first lowest."""
+
+    def __init__(self, name: str, column: int) -> None:
+        self._name, self._column = name, column
+
+    def __get__(self, view: Any, _: type) -> Any:
+        seen = view.__dict__
+        seen["path"][0] |= self._column + 1 << 4 * (len(seen) - 2)
+        value = seen[self._name] = seen["values"][self._column]
+        return value
+
+
+def _watched(view: type) -> type:
+    def __init__(self: Any, values: list[Any]) -> None:  # noqa: N807
+        self.__dict__.update(values=values, path=[0])
+
+    fields = {name: _WatchedField(name, column) for column, name in enumerate(FIELDS[view])}
+    return type(view.__name__, (view,), {"__init__": __init__, **fields})
+
+
+_WATCHED = {view: _watched(view) for view in FIELDS}
+
+
+@kernel
+def _look_up(trees: Trees, plan: Rows, rows: Rows, count: int, answers: Rows) -> Atoms:
+    """The true atoms or, if some paths are missing, their places in `answers`, complemented."""
+    missing = np.empty(len(plan) * count, np.int32)
+    misses = 0
+    for number in range(len(plan)):
+        for row in _rows_seen(plan[number, 0], count):
+            answers[number, row] = _walk(trees, number, rows, row)
+            if answers[number, row] == _UNKNOWN:
+                missing[misses] = ~(number * answers.shape[1] + row)
+                misses += 1
+    return missing[:misses] if misses else _collect(plan, count, answers)
+
+
+@kernel
+def _file(
+    trees: Trees, plan: Rows, rows: Rows, count: int, answers: Rows, paths: NDArray[np.int64]
+) -> Atoms:
+    for number, row, answer, path in paths:
+        answers[number, row] = answer
+        key = _child(np.uint64(0), number)
+        while path:
+            column = (path & 15) - 1
+            trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(column)
+            key = _child(key, rows[row, column])
+            path >>= 4
+        trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(_ANSWER + answer - NO_ATOM)
+    return _collect(plan, count, answers)
+
+
+@inlined
+def _walk(trees: Trees, number: int, rows: Rows, row: int) -> int:
+    key = _child(np.uint64(0), number)
+    slot = trees[key % np.uint64(_SLOTS)]
+    while (slot ^ key) <= _ENTRY and (slot & _ENTRY) < _ANSWER:
+        key = _child(key, rows[row, slot & _ENTRY])
+        slot = trees[key % np.uint64(_SLOTS)]
+    return int(np.int64(slot & _ENTRY)) - _ANSWER + NO_ATOM if (slot ^ key) <= _ENTRY else _UNKNOWN
+
+
+@inlined
+def _child(key: np.uint64, value: int) -> np.uint64:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    key = key + np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
+    key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return key ^ key >> np.uint64(31)
+
+
+@inlined
+def _rows_seen(first: int, count: int) -> range:
+    return range(first, count if first == FIRST_THING_ROW else min(first + 1, count))
+
+
+@kernel
+def _collect(plan: Rows, count: int, answers: Rows) -> Atoms:
+    """Each true atom once, in order. Relations come in order, so an insertion moves little."""
+    atoms = np.empty(len(plan) * count, np.int32)
+    found = 0
+    for number in range(len(plan)):
+        for row in _rows_seen(plan[number, 0], count):
+            if answers[number, row] == NO_ATOM:
+                continue
+            atom = plan[number, 1] + answers[number, row]
+            place = found
+            while place and atoms[place - 1] > atom:
+                place -= 1
+            if not place or atoms[place - 1] != atom:
+                for later in range(found, place, -1):
+                    atoms[later] = atoms[later - 1]
+                atoms[place] = atom
+                found += 1
+    return atoms[:found]

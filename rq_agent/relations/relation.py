@@ -1,0 +1,103 @@
+"""A relation is a pure function of one view. An atom is one statement that it can make true."""
+
+import inspect
+from collections.abc import Callable, Hashable, Iterable
+from itertools import product
+from math import prod
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rq_agent.errors import InputError
+from rq_agent.references import blame
+from rq_agent.relations.views import Status, Thing, View, Walls, World
+
+Definition = Callable[..., Any]
+F = TypeVar("F", bound=Definition)
+
+MAX_ATOMS = 20_000
+NO_ATOM = -1
+_VIEWS = {view.__name__: view for view in (Thing, Walls, Status, World)}
+
+
+def one_of(*domains: Iterable[Hashable]) -> Callable[[F], F]:
+    """Declare that a function returns one value from each domain, or None, in place of a bool."""
+    return _marker("one_of", domains)
+
+
+def for_each(*domains: Iterable[Hashable]) -> Callable[[F], F]:
+    """Declare one relation for each combination of values, which follow the view as arguments."""
+    return _marker("for_each", domains)
+
+
+def _marker(name: str, domains: tuple[Iterable[Hashable], ...]) -> Callable[[F], F]:
+    if not all(isinstance(d, Iterable) and not isinstance(d, str) for d in domains):
+        raise InputError(f'@{name} takes lists of values, as in @{name}(["left", "right"]).')
+    values = tuple(map(tuple, domains))
+    if not 0 < prod(map(len, values)) <= MAX_ATOMS:
+        raise InputError(f"@{name} needs between 1 and {MAX_ATOMS:,} combinations of values.")
+
+    def mark(function: F) -> F:
+        setattr(function, name, values)
+        return function
+
+    return mark
+
+
+class Relation:
+    """A definition with its `for_each` arguments filled in."""
+
+    def __init__(self, function: Definition, arguments: tuple[Hashable, ...]) -> None:
+        self.function, self.arguments = function, arguments
+        self.name = _spell(function.__name__, arguments)
+        self.view = self._annotated_view()
+        domains = getattr(function, "one_of", ())
+        outcomes = list(product(*domains))
+        self.atoms = tuple(_spell(function.__name__, arguments + values) for values in outcomes)
+        self.is_boolean = not domains
+        self._atom_of: dict[Hashable, int] = {True: 0, False: NO_ATOM}
+        if domains:
+            keys = [values[0] if len(domains) == 1 else values for values in outcomes]
+            self._atom_of = {None: NO_ATOM} | {key: atom for atom, key in enumerate(keys)}
+
+    @property
+    def place(self) -> str:
+        code = inspect.unwrap(self.function).__code__
+        return f"{code.co_filename}:{code.co_firstlineno}"
+
+    def __call__(self, view: View) -> int:
+        """Which of `atoms` holds of `view`, or NO_ATOM."""
+        try:
+            answer = self.function(view, *self.arguments)
+        except Exception as error:
+            raise blame(error, f"evaluating {self.name} on {view}") from error
+        try:
+            if not self.is_boolean or isinstance(answer, (bool, np.bool_)):
+                return self._atom_of[answer]
+        except (KeyError, TypeError):
+            pass
+        expected = "True or False" if self.is_boolean else "None or what its @one_of lists"
+        raise InputError(
+            f"{self.place}: {self.name} returned {answer!r} for {view}. Return {expected}."
+        )
+
+    def _annotated_view(self) -> type:
+        first = next(iter(inspect.signature(self.function).parameters.values()), None)
+        name = getattr(first.annotation, "__name__", str(first.annotation)) if first else ""
+        view = _VIEWS.get(name.rpartition(".")[2])
+        if view is None:
+            raise InputError(
+                f"{self.place}: {self.name} does not say what it looks at. "
+                "Annotate its first parameter as Thing, Walls, Status or World."
+            )
+        return view
+
+
+def relations_of(function: Definition) -> list[Relation]:
+    if not inspect.isfunction(inspect.unwrap(function)):
+        raise InputError(f"{function!r} is no relation. Give a function, without calling it.")
+    return [Relation(function, values) for values in product(*getattr(function, "for_each", ()))]
+
+
+def _spell(name: str, values: tuple[Hashable, ...]) -> str:
+    return f"{name}({', '.join(map(str, values))})" if values else name
