@@ -125,6 +125,12 @@ def _file_runs(path: Path, rows: Rows | None, skip: int | None) -> list[_Run]:
     table = read_table(path)
     recipe = _pick(table.labels, "agent", "arm")
     names = {run: f"run {run} of {path}" if run else str(path) for run in table.runs}
+    lone = [run for run, points in table.runs.items() if len(points) == 1]
+    if 0 < len(lone) < len(table.runs):
+        raise InputError(
+            f"{path}: run {lone[0]!r} has a single line, like a total or a misspelt name. "
+            "Mend or remove that line."
+        )
     if table.x_role == "length":
         parts = {run: table._replace(runs={run: points}) for run, points in table.runs.items()}
         return [(_monitor([part], names[run], skip), recipe) for run, part in parts.items()]

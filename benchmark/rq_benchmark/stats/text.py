@@ -46,7 +46,7 @@ def render(comparison: Comparison) -> str:
     notes = ["Below the first row, p has Holm's correction and the intervals have none."]
     notes += comparison.notes
     if comparison.runs_needed:
-        notes.append("Do not add runs to these until p is small: that inflates false verdicts.")
+        notes.append("Start afresh: topping up these runs would inflate false verdicts.")
     return "\n".join([headline(comparison), span, "", table, "", *notes])
 
 
@@ -72,4 +72,4 @@ def _ends(estimate: Estimate) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:#.3g}".rstrip(".")

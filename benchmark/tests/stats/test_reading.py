@@ -66,6 +66,7 @@ def test_csv_as_people_save_it(tmp_path, text):
         (CLEAN + "b,40", "line 6: score is ''"),
         (CLEAN + "b,40,1,5", "line 6: more cells"),
         (CLEAN + ",40,1", "line 6: the run is empty"),
+        (CLEAN + "Total,77,10.75", "run 'Total' has a single line"),
         (CLEAN + "b,30,1", "run b of .* do not rise at 30"),
         ("run;frames;score\na;10;1.234", "'1.234' may hold a decimal mark or a thousands"),
         ("game,run,frames,score\nx,1,5,5\ny,2,5,5", "game 'y' follows 'x'"),
