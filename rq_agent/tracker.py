@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from rq_agent.compiled import inlined, kernel
 from rq_agent.detectors import Detector
 from rq_agent.games import Game
-from rq_agent.games.description import Gauge
 from rq_agent.scene import (
     AGENT,
     ENEMY_SHOT,
@@ -32,91 +31,98 @@ from rq_agent.scene import (
 
 Table = NDArray[np.int32]
 
-_FASTEST = 24  # pixels a decision; an object further than this from all earlier ones is new
-_FLICKER_REACH = 6  # pixels that an object may move between two frames
-_MUZZLE = 24  # a new shot this near the agent is its own
+_REACH, _OWN_SHOT_REACH = 24, 64  # pixels from where it was expected; beyond, an object is new
+_FLICKER_REACH = 2  # boxes this near in two frames running are one object
+_MUZZLE_AHEAD, _MUZZLE_ACROSS = 36, 10  # a new shot this near the agent is its own
+_NEARLY_EMPTY = 20  # percent; a gauge that goes blank from higher up is blinking
+_BLIP_SIZE = 8
 _NOTHING = np.zeros((0, 7), np.int32)
-_IS_BACKGROUND, _IS_FUEL, _IS_CARGO = 1, 2, 4
+
+# A game, as rows of one table, since each argument of a kernel costs time.
+_KIND_OF, _ROLES, _FIELD, _FUEL, _CARGO, _RADAR = range(6)
+_OF_AGENT = 0  # a colour's roles have this bit, and the bit of each instrument's row
 
 
 class Tracker:
     def __init__(self, game: Game, detector: Detector) -> None:
-        self.kinds = tuple(dict.fromkeys(KINDS + tuple(detector.kinds)))
-        self._detector = detector
-        self._flickers = game.flickers
-        self._kind_of = np.array([self.kinds.index(kind) for kind in detector.kinds], np.int32)
-        self._first_heading = UP if game.heading == "up" else RIGHT
-        self._roles = np.zeros(256, np.int32)
-        self._roles[list(game.background)] = _IS_BACKGROUND
-        self._gauges = np.array(
-            [self._gauge(game.fuel, _IS_FUEL), self._gauge(game.cargo, _IS_CARGO)]
-        )
+        self.kinds = tuple(dict.fromkeys([*KINDS, *detector.kinds, *["blip"] * bool(game.radar)]))
+        self._game, self._detector = game, detector
+        self._table = _tabulate(game, detector.kinds, self.kinds)
         self.reset()
 
     def reset(self) -> None:
-        self.scene = Scene(_NOTHING, self._first_heading)
+        self.scene = Scene(_NOTHING, UP if self._game.heading == "up" else RIGHT)
+        self._sightings = 0
 
     def see(self, screen: Screen, earlier_screen: Screen, last_action: int) -> Scene:
         boxes = self._detector(screen)
-        earlier = self._detector(earlier_screen) if self._flickers else _NOTHING
-        before, heading = self.scene[:2]
-        objects, heading, fuel, cargo = _track(
-            boxes, earlier, before, heading, screen, self._kind_of, self._roles, self._gauges
-        )
+        earlier = self._detector(earlier_screen) if self._game.flickers else _NOTHING
+        objects, heading, fuel, cargo = _track(screen, boxes, earlier, self._table, *self.scene[:4])
+        self._sightings = self._sightings + 1 if len(objects) else 0
+        if self._sightings <= self._game.warm_up:
+            objects = _NOTHING
         self.scene = Scene(objects, heading, fuel, cargo, last_action)
         return self.scene
 
-    def _gauge(self, gauge: Gauge | None, role: int) -> tuple[int, int, int]:
-        if gauge is None:
-            return 0, 0, 0
-        self._roles[list(gauge.colours)] |= role
-        return gauge.row, gauge.empty, gauge.full
+
+def _tabulate(game: Game, found: tuple[str, ...], kinds: tuple[str, ...]) -> Table:
+    table = np.zeros((6, max(256, len(found))), np.int32)
+    table[_KIND_OF, : len(found)] = [kinds.index(kind) for kind in found]
+    table[_FIELD, X0 : Y1 + 1] = game.playfield
+    for sprite in game.sprites:
+        table[_ROLES, list(sprite.colours)] |= (sprite.kind == "agent") << _OF_AGENT
+    for row, gauge in (_FUEL, game.fuel), (_CARGO, game.cargo):
+        if gauge:
+            table[_ROLES, list(gauge.colours)] |= 1 << row
+            table[row, :3] = gauge.row, gauge.empty, gauge.full
+    if radar := game.radar:
+        table[_ROLES, list(radar.colours)] |= 1 << _RADAR
+        table[_RADAR, :10] = kinds.index("blip"), radar.lane, *radar.box, *radar.world
+    return table
 
 
 @kernel
 def _track(
+    screen: Screen,
     boxes: Boxes,
     earlier: Boxes,
+    game: Table,
     before: Boxes,
     heading: int,
-    screen: Screen,
-    kind_of: Table,
-    roles: Table,
-    gauges: Table,
+    fuel: int,
+    cargo: int,
 ) -> tuple[Boxes, int, int, int]:
-    objects = _gather(boxes, earlier, kind_of)
-    if len(objects):
+    objects = np.empty((MAX_BOXES, 7), np.int32)
+    count = _gather(objects, boxes, earlier, game)
+    if count:
         if heading != UP:
-            heading = _facing(screen, roles, objects, heading)
-        for i in range(len(objects)):
-            if objects[i, KIND] != WALL:
-                _follow(objects, i, before, heading)
-    fuel = _read_gauge(screen, roles, _IS_FUEL, gauges, 0, 100)
-    return objects, heading, fuel, _read_gauge(screen, roles, _IS_CARGO, gauges, 1, 0)
+            heading = _facing(screen, game, objects, heading)
+        _follow(objects, count, before, heading, game)
+        count = _read_radar(screen, game, objects, count)
+    fuel = _read_gauge(screen, game, _FUEL, fuel, len(before) > 0)
+    cargo = _read_gauge(screen, game, _CARGO, cargo, len(before) > 0)
+    return objects[:count].copy(), heading, fuel, cargo
 
 
 @inlined
-def _gather(boxes: Boxes, earlier: Boxes, kind_of: Table) -> Boxes:
+def _gather(objects: Boxes, boxes: Boxes, earlier: Boxes, game: Table) -> int:
     """This frame's objects and those that only the earlier frame drew, the agent first."""
-    objects = np.zeros((min(1 + len(boxes) + len(earlier), MAX_BOXES), 7), np.int32)
     count, has_agent = 1, False
     for i in range(len(boxes) + len(earlier)):
-        source, row = (boxes, i) if i < len(boxes) else (earlier, i - len(boxes))
-        kind = kind_of[source[row, KIND]]
+        now, row = i < len(boxes), i - len(boxes)
+        kind = game[_KIND_OF, boxes[i, KIND] if now else earlier[row, KIND]]
         if kind == AGENT:
             if has_agent:
                 continue
             place, has_agent = 0, True
-        elif count == MAX_BOXES or (
-            i >= len(boxes) and (kind == WALL or _drawn_again(earlier, row, boxes))
-        ):
-            continue
-        else:
+        elif count < MAX_BOXES and (now or not (kind == WALL or _drawn_again(earlier, row, boxes))):
             place, count = count, count + 1
-        objects[place, KIND] = kind
+        else:
+            continue
+        objects[place, KIND], objects[place, VX], objects[place, VY] = kind, 0, 0
         for column in range(X0, Y1 + 1):
-            objects[place, column] = source[row, column]
-    return objects[: count if has_agent else 0]
+            objects[place, column] = boxes[i, column] if now else earlier[row, column]
+    return count if has_agent else 0
 
 
 @inlined
@@ -130,34 +136,85 @@ def _drawn_again(earlier: Boxes, row: int, boxes: Boxes) -> bool:
 
 
 @inlined
-def _facing(screen: Screen, roles: Table, objects: Boxes, heading: int) -> int:
+def _facing(screen: Screen, game: Table, objects: Boxes, heading: int) -> int:
     """A helicopter or submarine faces the side where most of its pixels are."""
     x0, x1 = objects[0, X0], objects[0, X1]
     moment = 0
     for y in range(objects[0, Y0], objects[0, Y1]):
         for x in range(x0, x1):
-            moment += (2 * x + 1 - x0 - x1) * (1 - (roles[screen[y, x]] & _IS_BACKGROUND))
+            moment += (2 * x + 1 - x0 - x1) * (game[_ROLES, screen[y, x]] >> _OF_AGENT & 1)
     return heading if moment == 0 else RIGHT if moment > 0 else LEFT
 
 
 @inlined
-def _follow(objects: Boxes, i: int, before: Boxes, heading: int) -> None:
-    """Take object `i` to be the nearest of its kind a decision ago, and set its motion."""
-    kind = objects[i, KIND]
-    nearest, was = 2 * _FASTEST + 1, -1
-    for j in range(len(before)):
-        if before[j, KIND] == kind or (kind == SHOT and before[j, KIND] in (OWN_SHOT, ENEMY_SHOT)):
-            dx, dy = _doubled_offset(objects, i, before, j)
-            if abs(dx) + abs(dy) < nearest:
-                nearest, was = abs(dx) + abs(dy), before[j, KIND]
-                objects[i, VX], objects[i, VY] = int(dx / 2), int(dy / 2)
-    if kind == SHOT:
-        vx, vy = objects[i, VX], objects[i, VY]
-        forward = -vy if heading == UP else vx if heading == RIGHT else -vx
-        dx, dy = _doubled_offset(objects, i, objects, 0)
-        at_muzzle = was < 0 and abs(dx) + abs(dy) < 2 * _MUZZLE
-        own = forward > 0 or (forward == 0 and (was == OWN_SHOT or at_muzzle))
-        objects[i, KIND] = OWN_SHOT if own else ENEMY_SHOT
+def _follow(objects: Boxes, count: int, before: Boxes, heading: int, game: Table) -> None:
+    """Pair objects with those of a decision ago, where each is the other's best match."""
+    origins = np.full(count, -1, np.int32)
+    claims = np.full(len(before), 2 * _OWN_SHOT_REACH, np.int32)
+    errors = np.full(count, 2 * _OWN_SHOT_REACH, np.int32)
+    for i in range(count):
+        kind = objects[i, KIND]
+        for j in range(0 if kind == WALL else len(before)):
+            was = before[j, KIND]
+            if was == kind or (kind == SHOT and was in (OWN_SHOT, ENEMY_SHOT)):
+                error = _mismatch(objects, i, before, j, heading)
+                claims[j] = min(claims[j], error)
+                if error < errors[i] and error < 2 * (
+                    _OWN_SHOT_REACH if was == OWN_SHOT else _REACH
+                ):
+                    origins[i], errors[i] = j, error
+    for i in range(count):
+        j, was = origins[i], -1
+        if j >= 0 and claims[j] == errors[i]:
+            was = before[j, KIND]
+            objects[i, VX] = _motion(objects, i, before, j, game, X0, X1, VX)
+            objects[i, VY] = _motion(objects, i, before, j, game, Y0, Y1, VY)
+        if objects[i, KIND] == SHOT:
+            objects[i, KIND] = OWN_SHOT if _is_own(objects, i, was, heading) else ENEMY_SHOT
+
+
+@inlined
+def _mismatch(objects: Boxes, i: int, before: Boxes, j: int, heading: int) -> int:
+    """How far object `i` is from where object `j` was going, in half pixels."""
+    was = before[j, KIND]
+    dx, dy = _doubled_offset(objects, i, before, j)
+    off_x, off_y = abs(dx - 2 * before[j, VX]), abs(dy - 2 * before[j, VY])
+    if was not in (OWN_SHOT, ENEMY_SHOT):
+        return int(off_x + off_y)
+    # Shots keep to their line, and never turn back. That tells apart the shots of one burst.
+    if heading == UP:
+        onward = dy < 0 if was == OWN_SHOT else dy > 0
+        error = 3 * off_x + off_y
+    else:
+        onward = was == ENEMY_SHOT or dx * _doubled_offset(before, j, before, 0)[0] > 0
+        error = off_x + (3 if was == OWN_SHOT else 1) * off_y
+    if not onward:  # but a guess at whose shot it is may have been wrong
+        error += _REACH if objects[i, KIND] == SHOT and abs(dy) < _REACH else 2 * _OWN_SHOT_REACH
+    return int(error)
+
+
+@inlined
+def _motion(
+    objects: Boxes, i: int, before: Boxes, j: int, game: Table, low: int, high: int, speed: int
+) -> int:
+    """On one axis. Where two edges disagree the sprite changed shape, and keeps its pace."""
+    one, other = objects[i, low] - before[j, low], objects[i, high] - before[j, high]
+    if min(objects[i, low], before[j, low]) <= game[_FIELD, low]:  # cut by the playfield's edge
+        one = other
+    elif max(objects[i, high], before[j, high]) >= game[_FIELD, high]:
+        other = one
+    return int(min(max(before[j, speed], min(one, other)), max(one, other)))
+
+
+@inlined
+def _is_own(objects: Boxes, i: int, was: int, heading: int) -> bool:
+    dx, dy = _doubled_offset(objects, i, objects, 0)
+    side = 1 if heading == RIGHT else -1
+    ahead, across = (-dy, dx) if heading == UP else (side * dx, dy)
+    forward = -objects[i, VY] if heading == UP else side * objects[i, VX]
+    if was < 0:
+        return 0 <= ahead < 2 * _MUZZLE_AHEAD and abs(across) < 2 * _MUZZLE_ACROSS
+    return bool(forward > 0 or (forward == 0 and was == OWN_SHOT))
 
 
 @inlined
@@ -170,13 +227,34 @@ def _doubled_offset(these: Boxes, i: int, those: Boxes, j: int) -> tuple[int, in
 
 
 @inlined
-def _read_gauge(
-    screen: Screen, roles: Table, role: int, gauges: Table, which: int, without: int
-) -> int:
-    row, empty, full = gauges[which]
-    if empty >= full:
-        return without
+def _read_radar(screen: Screen, game: Table, objects: Boxes, count: int) -> int:
+    """Add a blip for each enemy on the radar that is off screen, the nearer way round."""
+    kind, lane, left, top, right, bottom, west, north, east, south = game[_RADAR, :10]
+    first = (game[_FIELD, X0] + game[_FIELD, X1] - (east - west)) // 2
+    for row in range(top, bottom, max(lane, 1)):
+        y = north + (2 * (row - top) + lane) * (south - north) // (2 * (bottom - top))
+        length = 0
+        for end in range(left, right + 1):
+            if end < right and game[_ROLES, screen[row, end]] >> _RADAR & 1:
+                length += 1
+            elif length:
+                x = west + (2 * (end - left) - length) * (east - west) // (2 * (right - left))
+                x, length = first + (x - first) % (east - west), 0
+                if count < MAX_BOXES and not game[_FIELD, X0] <= x < game[_FIELD, X1]:
+                    half = _BLIP_SIZE // 2
+                    objects[count, KIND], objects[count, VX], objects[count, VY] = kind, 0, 0
+                    objects[count, X0], objects[count, X1] = x - half, x + half
+                    objects[count, Y0], objects[count, Y1] = y - half, y + half
+                    count += 1
+    return count
+
+
+@inlined
+def _read_gauge(screen: Screen, game: Table, gauge: int, last: int, in_play: bool) -> int:
+    row, empty, full = game[gauge, 0], game[gauge, 1], game[gauge, 2]
     x = full
-    while x > empty and not roles[screen[row, x - 1]] & role:
+    while x > empty and not game[_ROLES, screen[row, x - 1]] >> gauge & 1:
         x -= 1
+    if full == 0 or (x == empty and in_play and last > _NEARLY_EMPTY):
+        return last
     return int(100 * (x - empty) // (full - empty))

@@ -5,15 +5,16 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from rq_agent.compiled import inlined, kernel
+from rq_agent.detectors.rows import colour_changes, same_rows
 from rq_agent.games import Game
-from rq_agent.scene import KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
+from rq_agent.scene import HEIGHT, KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
 
 Table = NDArray[np.int32]
 
 # What each colour is. Sprites that share a colour form a layer, and a blob stays within one layer.
-_LAYER, _EVIDENCE, _GAP = range(3)  # evidence has a bit for each sprite that the colour shows
+_LAYER, _EVIDENCE, _GAP_X, _GAP_Y = range(4)  # evidence has a bit for each sprite with the colour
 _BACKGROUND, _LAND, _IGNORED = -1, -2, -3
-_BLOB_LAYER, _BLOB_EVIDENCE = 0, 5  # a blob's other columns are a box's
+_BLOB_LAYER, _BLOB_EVIDENCE, _BLOB_SOLID = 0, 5, 6  # a blob's other columns are a box's
 _SCENERY_WIDTH = 16  # land goes on behind a house or a tree
 _WALL_KIND = 0
 
@@ -21,20 +22,23 @@ _WALL_KIND = 0
 class FastDetector:
     def __init__(self, game: Game) -> None:
         self.kinds = tuple(dict.fromkeys(["wall", *(sprite.kind for sprite in game.sprites)]))
-        self._playfield = game.playfield
+        sprites = [
+            (self.kinds.index(s.kind), *s.width, *s.height, *s.rows, s.solid, *s.size)
+            for s in game.sprites
+        ]
+        reach = max(sprite.gap[1] for sprite in game.sprites)
         self._colours = _colour_table(game)
-        self._sprites = np.array(
-            [(self.kinds.index(s.kind), *s.width, *s.height, *s.rows) for s in game.sprites],
-            np.int32,
-        ).reshape(-1, 7)
-        self._edged = not game.land
+        self._sprites = np.array(sprites, np.int32)
+        self._field = np.array([*game.playfield, reach, not game.land], np.int32)
 
     def __call__(self, screen: Screen) -> Boxes:
-        return _detect(screen, self._colours, self._sprites, self._edged, *self._playfield)
+        if screen.shape != (HEIGHT, WIDTH):
+            raise ValueError(f"A screen is {HEIGHT} × {WIDTH} palette indices, not {screen.shape}.")
+        return _detect(screen, self._colours, self._sprites, self._field)
 
 
 def _colour_table(game: Game) -> Table:
-    table = np.zeros((256, 3), np.int32)
+    table = np.zeros((256, 4), np.int32)
     table[:, _LAYER] = _IGNORED
     named = {*game.background, *game.land}.union(*(s.colours + s.trim for s in game.sprites))
     for number, sprite in enumerate(game.sprites):
@@ -42,7 +46,7 @@ def _colour_table(game: Game) -> Table:
         layer = np.isin(np.arange(256), [*colours, *sprite.trim])
         layer |= np.isin(table[:, _LAYER], table[layer, _LAYER]) & (table[:, _LAYER] != _IGNORED)
         table[layer, _LAYER] = number
-        table[layer, _GAP] = max(sprite.gap, table[layer, _GAP].max())
+        table[layer, _GAP_X:] = np.maximum(sprite.gap, table[layer, _GAP_X:].max(axis=0))
         table[colours, _EVIDENCE] |= 1 << number
     table[list(game.background), _LAYER] = _BACKGROUND
     table[list(game.land), _LAYER] = _LAND
@@ -50,95 +54,73 @@ def _colour_table(game: Game) -> Table:
 
 
 @kernel
-def _detect(
-    screen: Screen,
-    colours: Table,
-    sprites: Table,
-    edged: bool,
-    left: int,
-    top: int,
-    right: int,
-    bottom: int,
-) -> Boxes:
-    words = screen.view(np.uint64)  # eight pixels at a time: most of a screen is flat
-    blobs = np.empty((MAX_BOXES, 6), np.int32)
-    starts = np.empty(WIDTH + 1, np.int32)
-    count = oldest = 0  # blobs before `oldest` lie too far up to grow
-    reach = colours[:, _GAP].max()
+def _detect(screen: Screen, colours: Table, sprites: Table, field: Table) -> Boxes:
+    left, top, right, bottom, reach, edged = field
+    boxes = np.empty((MAX_BOXES, 5), np.int32)
+    blobs = np.empty((MAX_BOXES, 7), np.int32)
+    ends = np.empty(WIDTH, np.int32)
+    land_from = np.full(WIDTH, -1, np.int32)  # the latest piece of land that starts at each x
+    found = count = oldest = 0  # blobs before `oldest` lie too far up to grow
     y = top
     while y < bottom:
         below = y + 1
-        while below < bottom and _same_rows(words, y, below):
+        while below < bottom and same_rows(screen, y, below):
             below += 1
         while oldest < count and blobs[oldest, Y1] + reach < y:
             oldest += 1
-        land_start = land_end = -1
-        for run in range(_find_runs(words, y, starts)):
-            x0, x1 = max(starts[run], left), min(starts[run + 1], right)
-            if x0 >= x1:
-                continue
+        x1, shore, inland = left, -1, -1  # the land in hand reaches from `shore` to `inland`
+        for run in range(_find_runs(screen, y, left, right, ends)):
+            x0, x1 = x1, ends[run]
             colour = screen[y, x0]
             layer = colours[colour, _LAYER]
-            if land_start >= 0 and (layer == _BACKGROUND or x0 - land_end > _SCENERY_WIDTH):
-                count = _add_land(blobs, oldest, count, land_start, y, land_end, below)
-                land_start = -1
+            if shore >= 0 and (layer == _BACKGROUND or x0 - inland > _SCENERY_WIDTH):
+                found = _add_land(boxes, found, land_from, shore, y, inland, below)
+                shore = -1
             if layer == _LAND:
-                land_start, land_end = x0 if land_start < 0 else land_start, x1
+                shore, inland = x0 if shore < 0 else shore, x1
             elif layer >= 0:
                 count = _add_run(blobs, oldest, count, colours, colour, x0, y, x1, below)
-        if land_start >= 0:
-            count = _add_land(blobs, oldest, count, land_start, y, land_end, below)
+        if shore >= 0:
+            found = _add_land(boxes, found, land_from, shore, y, inland, below)
         y = below
 
-    boxes = np.empty((count + 4, 5), np.int32)
-    found = _classify(blobs, count, sprites, boxes)
     if edged:
-        _put(boxes, found, _WALL_KIND, left, top, left + 1, bottom)
-        _put(boxes, found + 1, _WALL_KIND, right - 1, top, right, bottom)
-        _put(boxes, found + 2, _WALL_KIND, left, top, right, top + 1)
-        _put(boxes, found + 3, _WALL_KIND, left, bottom - 1, right, bottom)
-        found += 4
+        found = _add(boxes, found, _WALL_KIND, left, top, left + 1, bottom)
+        found = _add(boxes, found, _WALL_KIND, right - 1, top, right, bottom)
+        found = _add(boxes, found, _WALL_KIND, left, top, right, top + 1)
+        found = _add(boxes, found, _WALL_KIND, left, bottom - 1, right, bottom)
+    for i in range(count):
+        if blobs[i, _BLOB_LAYER] != _IGNORED:
+            found = _classify(screen, colours, sprites, blobs, i, boxes, found)
     return boxes[:found]
 
 
 @inlined
-def _same_rows(words: NDArray[np.uint64], one: int, other: int) -> bool:
-    difference = np.uint64(0)
-    for word in range(WIDTH // 8):
-        difference |= words[one, word] ^ words[other, word]
-    return not difference
-
-
-@inlined
-def _find_runs(words: NDArray[np.uint64], y: int, starts: Table) -> int:
-    """Write where each run of one colour starts in row `y`, and return how many there are."""
+def _find_runs(screen: Screen, y: int, left: int, right: int, ends: Table) -> int:
+    """Write where each run of one colour ends in row `y`, and return how many there are."""
     runs = 0
-    before = ~words[y, 0] & np.uint64(0xFF)
-    for word in range(WIDTH // 8):
-        pixels = words[y, word]
-        changes = pixels ^ (pixels << np.uint64(8) | before)
-        before = pixels >> np.uint64(56)
+    for word, changes in enumerate(colour_changes(screen, y)):
         while changes:
-            pixel = np.int64(trailing_zeros(changes)) >> 3
-            starts[runs] = 8 * word + pixel
-            runs += 1
-            changes &= ~(np.uint64(0xFF) << np.uint64(8 * pixel))
-    starts[runs] = WIDTH
-    return runs
+            x = 64 * word + np.int64(trailing_zeros(changes))
+            ends[runs] = x
+            runs += (left < x) & (x < right)
+            changes &= changes - np.uint64(1)
+    ends[runs] = right
+    return runs + 1
 
 
 @inlined
-def _add_land(blobs: Table, oldest: int, count: int, x0: int, y0: int, x1: int, y1: int) -> int:
+def _add_land(
+    boxes: Boxes, found: int, land_from: Table, x0: int, y0: int, x1: int, y1: int
+) -> int:
     """Land is cut into exact rectangles: a run lengthens only a rectangle of its own width."""
-    for i in range(count - 1, oldest - 1, -1):
-        same_width = blobs[i, X0] == x0 and blobs[i, X1] == x1
-        if same_width and blobs[i, Y1] == y0 and blobs[i, _BLOB_LAYER] == _LAND:
-            blobs[i, Y1] = y1
-            return count
-    if count == MAX_BOXES:
-        return count
-    _put(blobs, count, _LAND, x0, y0, x1, y1)
-    return count + 1
+    i = land_from[x0]
+    if i >= 0 and boxes[i, X1] == x1 and boxes[i, Y1] == y0:
+        boxes[i, Y1] = y1
+    elif found < MAX_BOXES // 2:  # leave room for the objects
+        land_from[x0] = found
+        found = _add(boxes, found, _WALL_KIND, x0, y0, x1, y1)
+    return found
 
 
 @inlined
@@ -154,47 +136,60 @@ def _add_run(
     y1: int,
 ) -> int:
     """Merge a run with every blob of its layer that it touches, or start a blob with it."""
-    layer, evidence, gap = (
-        colours[colour, _LAYER],
-        colours[colour, _EVIDENCE],
-        colours[colour, _GAP],
-    )
-    home, row = count, y0
+    layer, evidence = colours[colour, _LAYER], colours[colour, _EVIDENCE]
+    gap_x, highest = colours[colour, _GAP_X], y0 - colours[colour, _GAP_Y]
+    home, solid = count, x1 - x0
     for i in range(count - 1, oldest - 1, -1):
-        if blobs[i, Y1] + gap < row or blobs[i, _BLOB_LAYER] != layer:
-            continue
-        if blobs[i, X0] - gap <= x1 and x0 <= blobs[i, X1] + gap:
+        beside = (blobs[i, X0] - gap_x <= x1) & (x0 <= blobs[i, X1] + gap_x)
+        if beside & (blobs[i, Y1] >= highest) & (blobs[i, _BLOB_LAYER] == layer):
             x0, y0 = min(x0, blobs[i, X0]), min(y0, blobs[i, Y0])
             x1, y1 = max(x1, blobs[i, X1]), max(y1, blobs[i, Y1])
             evidence |= blobs[i, _BLOB_EVIDENCE]
+            solid = max(solid, blobs[i, _BLOB_SOLID])
             blobs[i, _BLOB_LAYER] = _IGNORED
             home = i
-    if home == MAX_BOXES:
-        return count
-    _put(blobs, home, layer, x0, y0, x1, y1)
-    blobs[home, _BLOB_EVIDENCE] = evidence
-    return max(count, home + 1)
+    if home < MAX_BOXES:
+        blobs[home, _BLOB_EVIDENCE], blobs[home, _BLOB_SOLID] = evidence, solid
+    return max(count, _add(blobs, home, layer, x0, y0, x1, y1))
 
 
 @inlined
-def _classify(blobs: Table, count: int, sprites: Table, boxes: Boxes) -> int:
-    found = 0
-    for i in range(count):
+def _classify(
+    screen: Screen, colours: Table, sprites: Table, blobs: Table, i: int, boxes: Boxes, found: int
+) -> int:
+    for s in range(len(sprites)):
+        if not blobs[i, _BLOB_EVIDENCE] >> s & 1:
+            continue
+        kind, narrowest, widest, shortest, tallest, first, last, solid, width, height = sprites[s]
         x0, x1 = blobs[i, X0], blobs[i, X1]
-        if blobs[i, _BLOB_LAYER] == _LAND:
-            _put(boxes, found, _WALL_KIND, x0, blobs[i, Y0], x1, blobs[i, Y1])
-            found += 1
-        for s in range(len(sprites) if blobs[i, _BLOB_LAYER] >= 0 else 0):
-            kind, narrowest, widest, shortest, tallest, first_row, last_row = sprites[s]
-            y0, y1 = max(blobs[i, Y0], first_row), min(blobs[i, Y1], last_row + 1)
-            fits = narrowest <= x1 - x0 <= widest and shortest <= y1 - y0 <= tallest
-            if fits and blobs[i, _BLOB_EVIDENCE] >> s & 1:
-                _put(boxes, found, kind, x0, y0, x1, y1)
-                found += 1
-                break
+        y0, y1 = max(blobs[i, Y0], first), min(blobs[i, Y1], last + 1)
+        fits = narrowest <= x1 - x0 <= widest and shortest <= y1 - y0 <= tallest
+        if fits and blobs[i, _BLOB_SOLID] >= solid:
+            if x1 - x0 > width or y1 - y0 > height:
+                mask = colours[:, _EVIDENCE][screen[y0:y1, x0:x1].ravel()] >> s & 1
+                mask = mask.reshape(y1 - y0, x1 - x0)
+                x0, x1 = _densest(mask.sum(axis=0), x0, width)
+                y0, y1 = _densest(mask.sum(axis=1), y0, height)
+            found = _add(boxes, found, kind, x0, y0, x1, y1)
+            break
     return found
 
 
+@kernel
+def _densest(pixels: NDArray[np.int64], start: int, length: int) -> tuple[int, int]:
+    """The stretch of at most `length` that holds most of `pixels`, which begin at `start`."""
+    length = min(length, len(pixels))
+    best = 0
+    for at in range(1, len(pixels) - length + 1):
+        if pixels[at : at + length].sum() > pixels[best : best + length].sum():
+            best = at
+    return start + best, start + best + length
+
+
 @inlined
-def _put(boxes: Boxes, i: int, kind: int, x0: int, y0: int, x1: int, y1: int) -> None:
-    boxes[i, KIND], boxes[i, X0], boxes[i, Y0], boxes[i, X1], boxes[i, Y1] = kind, x0, y0, x1, y1
+def _add(boxes: Boxes, i: int, kind: int, x0: int, y0: int, x1: int, y1: int) -> int:
+    """Write row `i` if there is room, and return the next free row."""
+    if i < MAX_BOXES:
+        boxes[i, KIND], boxes[i, X0], boxes[i, Y0] = kind, x0, y0
+        boxes[i, X1], boxes[i, Y1] = x1, y1
+    return min(i + 1, MAX_BOXES)

@@ -9,6 +9,8 @@ from rq_agent.scene import HEIGHT, WIDTH
 Colours = tuple[Annotated[int, Meta(ge=0, le=254, multiple_of=2)], ...]  # palette indices
 _X = Annotated[int, Meta(ge=0, le=WIDTH)]
 _Y = Annotated[int, Meta(ge=0, le=HEIGHT)]
+_Gap = Annotated[int, Meta(ge=0, le=16)]
+_Length = Annotated[int, Meta(ge=1, le=HEIGHT)]
 Box = tuple[_X, _Y, _X, _Y]  # x0, y0, x1, y1
 
 
@@ -25,7 +27,9 @@ class Sprite(_Strict, frozen=True):
     width: tuple[int, int] = (1, WIDTH)
     height: tuple[int, int] = (1, HEIGHT)
     rows: tuple[int, int] = (0, HEIGHT)  # the box is cut to these before it is measured
-    gap: Annotated[int, Meta(ge=0, le=16)] = 0  # empty pixels that one blob may span
+    gap: tuple[_Gap, _Gap] = (0, 0)  # empty pixels that one blob may span, in x and in y
+    solid: _Length = 1  # it shows this many pixels of one colour in a row, as debris does not
+    size: tuple[_Length, _Length] = (WIDTH, HEIGHT)  # a larger blob touches something: trim that
 
 
 class Gauge(_Strict, frozen=True):
@@ -35,6 +39,23 @@ class Gauge(_Strict, frozen=True):
     row: Annotated[int, Meta(ge=0, lt=HEIGHT)]
     empty: _X
     full: _X
+
+    def __post_init__(self) -> None:
+        if self.empty >= self.full:
+            raise ValueError("a gauge's `empty` must lie left of its `full`")
+
+
+class Radar(_Strict, frozen=True):
+    """A map of a world that wraps round from left to right."""
+
+    colours: Colours  # of the enemies on it
+    box: Box
+    lane: _Length  # its rows come in lanes of this height
+    world: tuple[int, int, int, int]  # what `box` shows, in screen coordinates
+
+    def __post_init__(self) -> None:
+        _check_box("box", self.box)
+        _check_box("world", self.world)
 
 
 class Game(_Strict, frozen=True):
@@ -47,5 +68,18 @@ class Game(_Strict, frozen=True):
     land: Colours = ()  # walls; without any, the playfield's edges are the walls
     heading: Literal["up", "sideways"] = "up"  # sideways: toward the sprite's centre of mass
     flickers: bool = False  # some objects are drawn on alternate frames only
+    warm_up: Annotated[int, Meta(ge=0)] = 0  # the agent counts after this many sightings in a row
     fuel: Gauge | None = None
     cargo: Gauge | None = None
+    radar: Radar | None = None
+
+    def __post_init__(self) -> None:
+        _check_box("playfield", self.playfield)
+        if all(sprite.kind != "agent" for sprite in self.sprites):
+            raise ValueError("no sprite has the kind 'agent'")
+
+
+def _check_box(name: str, box: Box) -> None:
+    x0, y0, x1, y1 = box
+    if x0 >= x1 or y0 >= y1:
+        raise ValueError(f"{name} is empty; write it as [left, top, right, bottom]")
