@@ -52,15 +52,18 @@ class Tracker:
 
     def reset(self) -> None:
         self.scene = Scene(_NOTHING, UP if self._game.heading == "up" else RIGHT)
-        self._sightings = 0
+        self._grace = 0
 
     def see(self, screen: Screen, earlier_screen: Screen, last_action: int) -> Scene:
         boxes = self._detector(screen)
         earlier = self._detector(earlier_screen) if self._game.flickers else _NOTHING
         objects, heading, fuel, cargo = _track(screen, boxes, earlier, self._table, *self.scene[:4])
-        self._sightings = self._sightings + 1 if len(objects) else 0
-        if self._sightings <= self._game.warm_up:
-            objects = _NOTHING
+        if len(objects):
+            self._grace = self._game.blinks
+        elif self._grace and all(self._detector.kinds[k] != "wreck" for k in boxes[:, KIND]):
+            objects, self._grace = self.scene.objects, self._grace - 1
+        else:
+            self._grace = 0
         self.scene = Scene(objects, heading, fuel, cargo, last_action)
         return self.scene
 
