@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
+from rq_agent.errors import InputError, choose
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
 
@@ -20,6 +21,22 @@ class Observation(NamedTuple):
     present: bool = True  # the agent is on screen; if not, no atom is true
     last: bool = False  # the episode ends here, by game over or by the frame cap
     terminal: bool = False  # by game over: there is no future to bootstrap from
+
+
+class Parameter(NamedTuple):
+    default: float
+    lowest: float = 0
+    highest: float = 1
+
+
+def parameter_values(
+    declared: Mapping[str, Parameter], given: Mapping[str, float]
+) -> dict[str, float]:
+    for name, value in given.items():
+        _, lowest, highest = choose("parameter", name, declared)
+        if not lowest <= value <= highest:
+            raise InputError(f"{name} is {value:g}. Choose from {lowest:g} to {highest:g}.")
+    return {name: float(given.get(name, each.default)) for name, each in declared.items()}
 
 
 @dataclass(frozen=True)
@@ -39,7 +56,11 @@ class Player(Protocol):
 
 
 class Agent(Player, Protocol):
-    """Its arrays are live: saving reads them, and loading writes into them."""
+    """Its arrays are live: saving reads them, and loading writes into them.
+
+    Its class may also declare `relations` and `reward` (its defaults, by name), `parameters`, and
+    `by_relation`: the policy's arrays that have a row for each atom or r-state.
+    """
 
     @property
     def policy(self) -> Arrays:

@@ -18,9 +18,3 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """A small part of a kernel, pasted into it: a call with arrays costs more than its body."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
-
-
-def vectorised(function: F) -> F:
-    """A kernel whose sums may be reordered for speed. Never use it where exact ties matter."""
-    flags = {"reassoc", "contract", "nsz", "arcp"}
-    return cast(F, numba.njit(cache=True, error_model="numpy", fastmath=flags)(function))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import ACTIONS
-from rq_agent.agent import Arrays, Observation, Setup
+from rq_agent.agent import Arrays, Observation, Parameter, Setup, parameter_values
 from rq_agent.compiled import inlined, kernel
 from rq_agent.errors import InputError
 from rq_agent.relations.grounding import Atoms
@@ -20,11 +20,15 @@ MAX_R_STATES = 2_000_000
 class RQ:
     relations = "paper"
     reward = "away"
-    defaults: ClassVar = {"alpha": 0.1, "gamma": 0.6, "epsilon": 0.1}
-    by_relation = ("q",)
+    parameters: ClassVar = {
+        "alpha": Parameter(0.1),
+        "gamma": Parameter(0.6),
+        "epsilon": Parameter(0.1),
+    }
+    by_relation = ("q", "visits")
 
     def __init__(self, setup: Setup) -> None:
-        parameters = self.defaults | dict(setup.parameters)
+        parameters = parameter_values(self.parameters, setup.parameters)
         self.alpha, self.gamma = parameters["alpha"], parameters["gamma"]
         self.epsilon = 0.0 if setup.frozen else parameters["epsilon"]
         self.random = setup.rng.random
@@ -78,7 +82,7 @@ def _update(
 @kernel
 def r_states(atoms: Atoms, things: int, others: int) -> NDArray[np.int64]:
     """S′ (Eq. 10): each true atom about a thing, or none, with each other true atom, or none."""
-    split = np.searchsorted(atoms, things - 1)
+    split = int(np.searchsorted(atoms, things - 1))
     rows, columns = max(split, 1), max(len(atoms) - split, 1)
     states = np.empty(rows * columns, np.int64)
     for i in range(rows):
@@ -121,7 +125,7 @@ def _value(q: Table, r_state: int) -> float:
 
 
 def r_state_shape(relations: RelationSet) -> tuple[int, int]:
-    """The values that an r-state's two parts can take, counting none: 17 and 7 in the paper's set."""
+    """How many values each part of an r-state has, counting none: the paper's 17 and 7."""
     things, others = relations.thing_atoms + 1, len(relations.atoms) - relations.thing_atoms + 1
     if things * others > MAX_R_STATES:
         raise InputError(

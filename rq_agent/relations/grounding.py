@@ -29,7 +29,7 @@ _SLOTS = 1 << 21
 _ANSWER = 32
 _ENTRY = np.uint64(0xFFFF)
 _UNKNOWN = NO_ATOM - 1
-_ROW_OF = {Status: STATUS_ROW, Walls: WALLS_ROW, Thing: FIRST_THING_ROW}
+_ROW_OF: dict[type, int] = {Status: STATUS_ROW, Walls: WALLS_ROW, Thing: FIRST_THING_ROW}
 
 
 class Grounder:

@@ -34,7 +34,7 @@ def close_to_wall(walls: Walls, wall: str) -> bool:
 
 
 def direction(thing: Thing) -> str:
-    """x and y of Eq. 10. Inside both tolerances the larger offset decides, and a tie is vertical."""
+    """x and y of Eq. 10. Inside both tolerances the larger offset decides; a tie is vertical."""
     x = "left" if thing.dx < 0 else "right"
     y = "down" if thing.dy > 0 else "up"
     if abs(thing.dx) > ALIGNED and abs(thing.dy) > ALIGNED:

@@ -83,4 +83,6 @@ class World:
 
 
 View = Thing | Walls | Status | World
-FIELDS = {view: tuple(field.name for field in fields(view)) for view in (Thing, Walls, Status)}
+FIELDS: dict[type, tuple[str, ...]] = {
+    view: tuple(field.name for field in fields(view)) for view in (Thing, Walls, Status)
+}

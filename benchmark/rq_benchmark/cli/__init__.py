@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from rq_agent.errors import InputError
 from rq_benchmark.cli.compare import compare
+from rq_benchmark.cli.play import detect, evaluate, train
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -18,9 +19,11 @@ app = App(
     name="rqbench",
     help="Relational reinforcement learning and transfer on Atari games.",
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-app.command(compare)
+for command in (train, evaluate, detect, compare):
+    app.command(command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,12 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 import numpy as np
 
 from rq_agent.errors import InputError
+from rq_benchmark.records import read_record
 from rq_benchmark.stats.curves import Curve, Floats
 from rq_benchmark.stats.tables import Table, read_table
 
@@ -85,25 +86,9 @@ def _read(path: Path, rows: Rows | None, skip: int | None, nested: bool = False)
     return runs
 
 
-class _Evaluation(msgspec.Struct):
-    frames: int
-    scores: list[float]
-
-
-class _Record(msgspec.Struct):
-    format: Literal[1]
-    settings: dict[str, Any]
-    frames: int
-    source_frames: int
-    evaluations: list[_Evaluation]
-
-
 def _recorded_run(folder: Path) -> _Run:
-    try:
-        record = msgspec.json.decode((folder / "run.json").read_bytes(), type=_Record)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{folder / 'run.json'} is unreadable: {error}. Train it again.") from None
-    settings = {key: str(value) for key, value in record.settings.items()}
+    record = read_record(folder)
+    settings = {key: str(value) for key, value in msgspec.to_builtins(record.settings).items()}
     first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
     frames, scores = np.concatenate([*read_table(folder / "episodes.csv").runs.values()]).T
     if frames[-1] < record.frames:

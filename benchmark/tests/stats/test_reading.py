@@ -27,6 +27,9 @@ def write_run(folder, score, source_frames=0, **settings):
         "settings": {"game": "riverraid", "agent": "rq", "protocol": "paper", "seed": 0}
         | {"frames": 100, "episodes": None}
         | settings,
+        "digests": {},
+        "versions": {},
+        "commit": None,
         "frames": 100,
         "source_frames": source_frames,
         "evaluations": [{"frames": 0, "episodes": 0, "epsilon": 0.01, "scores": [0, score]}],

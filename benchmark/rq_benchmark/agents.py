@@ -1,0 +1,86 @@
+"""Agents by name, and the policies that they start from."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+
+import numpy as np
+
+from rq_agent.agent import Agent, Setup
+from rq_agent.errors import InputError
+from rq_agent.learners import LEARNERS
+from rq_agent.policy import Policy, copy_into
+from rq_agent.references import blame, resolve
+from rq_agent.relations import RELATION_SETS, RelationSet, load_relations
+from rq_baselines.controls import CONTROLS, RandomPlay
+
+AGENTS = LEARNERS | CONTROLS
+_SAFE = {*AGENTS, *RELATION_SETS, RandomPlay.relations, "fast"}
+
+
+def agent_class(name: str) -> Callable[[Setup], Agent]:
+    found = resolve("agent", name, AGENTS)
+    if not (isinstance(found, type) and hasattr(found, "act") and hasattr(found, "learn")):
+        raise InputError(f"{name} is no agent. Name a class with the methods act and learn.")
+    return found
+
+
+def make_agent(name: str, setup: Setup) -> Agent:
+    with blaming(name):
+        agent = agent_class(name)(setup)
+        if not all(
+            isinstance(a, np.ndarray) for a in (*agent.policy.values(), *agent.memory.values())
+        ):
+            raise InputError(f"The policy and memory of {name} must be dicts of numpy arrays.")
+    return agent
+
+
+@contextmanager
+def blaming(*references: str) -> Iterator[None]:
+    """An exception while a user's own code is in play is reported with their file and line."""
+    try:
+        yield
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        theirs = [name for name in references if name not in _SAFE]
+        if not theirs:
+            raise
+        raise blame(error, f"running {' and '.join(theirs)}") from error
+
+
+def named_by(policy: Policy, part: str, given: str | None) -> str:
+    """The agent, relations or detector to use with a policy.
+
+    A file never decides what code is run: unless the part is built in, the user must name it.
+    """
+    name: str = getattr(policy.origin, part)
+    if given is None and name not in _SAFE:
+        raise InputError(
+            f"{policy.name} was trained with the {part} {name}, and loading a policy runs no "
+            f"code. If you trust that code, pass it as --{part}."
+        )
+    return given or name
+
+
+def open_policy(
+    path: str, agent: str | None = None, relations: str | None = None, rng: Random | None = None
+) -> tuple[Policy, RelationSet, Agent]:
+    """A saved policy, its relations, and a frozen agent that holds it."""
+    policy = Policy.load(path)
+    relation_set = load_relations(named_by(policy, "relations", relations))
+    policy.check(relation_set)
+    setup = Setup(relation_set, rng or Random(0), policy.origin.parameters, frozen=True)
+    frozen = make_agent(named_by(policy, "agent", agent), setup)
+    copy_into(frozen.policy, policy.arrays, policy.name)
+    return policy, relation_set, frozen
+
+
+def shuffle_relations(agent: Agent, seed: int) -> None:
+    """The control for transfer: the same numbers, attached to the wrong relations."""
+    names = getattr(agent, "by_relation", ())
+    if not names:
+        raise InputError("The shuffled control needs the agent's by_relation. Declare it.")
+    for name in names:
+        rows = agent.policy[name]
+        rows[...] = rows[np.random.default_rng(seed).permutation(len(rows))]

@@ -1,0 +1,56 @@
+"""Detection on image files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypedDict
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from rq_agent.detectors import load_detector
+from rq_agent.errors import InputError
+from rq_agent.games import load_game
+from rq_agent.palette import from_rgb
+from rq_agent.scene import HEIGHT, WIDTH, Screen
+from rq_benchmark.agents import blaming
+
+MAX_ENLARGEMENT = 16
+
+
+class Detection(TypedDict):
+    kind: str
+    box: list[int]  # x0, y0, x1, y1, where x1 and y1 are just outside
+
+
+def detect(
+    images: Iterable[str | Path], game: str, detector: str = "fast"
+) -> list[list[Detection]]:
+    with blaming(detector):
+        find = load_detector(detector, load_game(game))
+        return [
+            [Detection(kind=find.kinds[kind], box=box) for kind, *box in boxes.tolist()]
+            for boxes in map(find, map(read_frame, images))
+        ]
+
+
+def read_frame(path: str | Path) -> Screen:
+    """A frame, saved at its own size or with each pixel repeated."""
+    try:
+        with Image.open(path) as image:
+            (across, spare_x), (down, spare_y) = (
+                divmod(image.width, WIDTH),
+                divmod(image.height, HEIGHT),
+            )
+            if spare_x or spare_y or max(across, down) > MAX_ENLARGEMENT:
+                raise InputError(
+                    f"it is {image.width} × {image.height}. Give the emulator's {WIDTH} × {HEIGHT} "
+                    f"frame, or a whole multiple of it up to {MAX_ENLARGEMENT}."
+                )
+            small = image.resize((WIDTH, HEIGHT), Image.Resampling.NEAREST)
+            return from_rgb(np.asarray(small.convert("RGB")))
+    except (UnidentifiedImageError, Image.DecompressionBombError, SyntaxError) as error:
+        raise InputError(f"{path} is no frame. Give a PNG of the emulator's screen.") from error
+    except (InputError, OSError) as error:
+        if getattr(error, "filename", None):
+            raise
+        raise InputError(f"{path}: {error}") from error

@@ -1,0 +1,80 @@
+"""An experiment as its author writes it: a TOML file. The profiles are three of them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rq_agent.errors import InputError, choose, unknown
+
+PROFILES = {
+    name: Path(__file__).with_name("profiles") / f"{name}.toml" for name in ("quick", "ci", "full")
+}
+MAX_BYTES = 10**6
+
+Count = int | str  # 400000 or "400k"
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]  # it names a folder
+Games = Annotated[list[str], Meta(min_length=1, max_length=100)]
+
+
+class Train(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The same agent on each of `games`."""
+
+    name: Name
+    games: Games
+    agent: str = "rq"
+    protocol: str = "paper"
+    reward: str | None = None
+    relations: str | None = None
+    detector: str = "fast"
+    parameters: dict[str, float] = {}
+    frames: Count | None = None
+    episodes: Count | None = None
+    runs: Annotated[int, Meta(ge=1, le=1000)] = 5
+    first_seed: int = 0
+    evaluate_at: list[Count] | None = None  # by default, at the end
+    evaluation_episodes: int = 100
+
+
+class Transfer(Train, kw_only=True):
+    """Each of `games` from scratch, and from a policy of each of `sources`."""
+
+    sources: Games
+    source_frames: Count | None = None
+    source_episodes: Count | None = None
+    test: bool = True  # with controls and verdicts; if false, the pairs are only described
+    evaluate_at: list[Count] | None = None  # by default, at the start
+    evaluation_episodes: int = 20
+
+
+class Experiment(Struct, kw_only=True, forbid_unknown_fields=True):
+    format: Literal[1] = 1
+    title: str = ""
+    train: list[Train] = []
+    transfer: list[Transfer] = []
+    control_episodes: int = 100  # of random play and the best constant action; 0 leaves them out
+
+
+def load_experiment(name: str | Path) -> Experiment:
+    """A profile by its name, or a .toml file."""
+    is_file = Path(name).suffix.lower() == ".toml"
+    path = Path(name) if is_file else choose("profile", str(name).lower(), PROFILES)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB: it is no experiment.")
+    try:
+        experiment = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Experiment, strict=False)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+    except msgspec.DecodeError as error:
+        raise InputError(f"{name}: {_explain(str(error))}") from error
+    if not experiment.train and not experiment.transfer:
+        raise InputError(f"{name} asks for no run. Add a [[train]] or [[transfer]] block.")
+    return experiment
+
+
+def _explain(message: str) -> str:
+    if "unknown field `" not in message:
+        return f"{message}. See docs/experiments.md."
+    block = Transfer if "$.transfer" in message else Train if "$.train" in message else Experiment
+    return str(unknown("setting", message.split("`")[1], block.__struct_fields__))

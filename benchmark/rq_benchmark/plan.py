@@ -1,0 +1,173 @@
+"""An experiment spelled out as arms of runs. Its folder keeps the plan, for reports to read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rq_agent.actions import ACTIONS
+from rq_agent.errors import InputError
+from rq_agent.stored import Stored, read_json
+from rq_benchmark.counts import parse_count
+from rq_benchmark.experiment import Count, Experiment, Train, Transfer, load_experiment
+from rq_benchmark.records import (
+    MAX_FRAMES,
+    RECORD,
+    Record,
+    Settings,
+    check_range,
+    read_record,
+    split_games,
+)
+
+PLAN = "plan.json"
+MAX_RUNS = 20_000
+
+Role = Literal["train", "control", "source", "scratch", "transfer", "shuffled", "blind"]
+
+
+class Arm(Struct, frozen=True, kw_only=True):
+    """Runs that differ only in their seed."""
+
+    role: Role
+    block: str  # the name of the block that asked for it
+    settings: Settings
+    seeds: tuple[int, ...]
+    source: str | None = None  # the arm whose run of the same seed gives the initial policy
+
+
+class Pair(Struct, frozen=True, kw_only=True):
+    """A transfer from one source to one game, as the names of its arms."""
+
+    block: str
+    source: str
+    scratch: str
+    transfer: str
+    shuffled: str | None = None  # the controls are None where the pair is only described
+    blind: str | None = None
+
+
+class Plan(Stored, frozen=True, kw_only=True):
+    name: str  # what --profile was given
+    title: str
+    arms: dict[str, Arm]
+    pairs: list[Pair]
+
+    def records(self, out: Path, arm: str) -> dict[Path, Record]:
+        """An arm's finished runs, by folder."""
+        folders = (run_folder(out, arm, seed) for seed in self.arms[arm].seeds)
+        return {folder: read_record(folder) for folder in folders if (folder / RECORD).exists()}
+
+
+def run_folder(out: Path, arm: str, seed: int) -> Path:
+    return out / "runs" / arm / f"seed-{seed}"
+
+
+def read_plan(out: Path) -> Plan:
+    if not (out / PLAN).exists():
+        raise InputError(f"{out} has no {PLAN}. Give a folder that `rqbench benchmark` wrote.")
+    return read_json(out / PLAN, Plan, "plan")
+
+
+def load_plan(profile: str | Path) -> Plan:
+    return make_plan(load_experiment(profile), str(profile))
+
+
+def make_plan(experiment: Experiment, name: str) -> Plan:
+    arms: list[tuple[str, Arm]] = []
+    pairs: list[Pair] = []
+    for block in [*experiment.train, *experiment.transfer]:
+        try:
+            if isinstance(block, Transfer):
+                arms += _transfer_arms(block, pairs)
+            else:
+                arms += (_arm(block, "train", _short(game), game) for game in block.games)
+        except InputError as error:
+            raise InputError(f"{name}, block {block.name}: {error}") from error
+        check_range("The number of runs", sum(len(arm.seeds) for _, arm in arms), 1, MAX_RUNS)
+    if experiment.control_episodes:
+        arms += _controls(experiment)
+    for arm_name, count in Counter(arm_name.lower() for arm_name, _ in arms).items():
+        if count > 1:
+            raise InputError(f"{name} asks for {arm_name} twice. Rename a block or drop a game.")
+    return Plan(name=name, title=experiment.title or Path(name).stem, arms=dict(arms), pairs=pairs)
+
+
+def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Arm]]:
+    if (block.source_frames is None) == (block.source_episodes is None):
+        raise InputError("Give either source_frames or source_episodes.")
+    sources = {}
+    for source in block.sources:
+        budget = {"frames": _count(block.source_frames), "episodes": _count(block.source_episodes)}
+        name, arm = _arm(
+            block, "source", f"source-{_short(source)}", source, evaluate_at=(), **budget
+        )
+        sources[source] = name
+        yield name, arm
+    for game in block.games:
+        scratch, scratch_arm = _arm(block, "scratch", f"{_short(game)}-scratch", game)
+        yield scratch, scratch_arm
+        unseen = [source for source in sources if game not in split_games(source)]
+        if not unseen:
+            raise InputError(f"Every source has already played {game}. Add one that has not.")
+        for source in unseen:
+            name = f"{block.name}-{_short(game)}-from-{_short(source)}"
+            arm = replace(scratch_arm, role="transfer", source=sources[source])
+            yield name, arm
+            pair = Pair(block=block.name, source=sources[source], scratch=scratch, transfer=name)
+            if block.test:
+                pair = replace(pair, shuffled=f"{name}-shuffled", blind=f"{name}-blind")
+                shuffled = replace(arm.settings, shuffle=True)
+                blind = replace(arm.settings, agent="blind", parameters={}, evaluate_at=())
+                yield f"{name}-shuffled", replace(arm, role="shuffled", settings=shuffled)
+                yield f"{name}-blind", replace(arm, role="blind", settings=blind)
+            pairs.append(pair)
+
+
+def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tuple[str, Arm]:
+    frames, episodes = _count(block.frames), _count(block.episodes)
+    points = block.evaluate_at
+    if points is None:
+        points = [frames or episodes or 0] if role == "train" else [0]
+    shared = ("agent", "protocol", "reward", "relations", "detector", "parameters")
+    values = {name: getattr(block, name) for name in (*shared, "evaluation_episodes")}
+    values |= {
+        "frames": frames,
+        "episodes": episodes,
+        "evaluate_at": tuple(map(parse_count, points)),
+    }
+    settings = Settings(game=game, seed=block.first_seed, **(values | changes))
+    check_range("The budget", settings.budget, 1, MAX_FRAMES)
+    seeds = tuple(range(block.first_seed, block.first_seed + block.runs))
+    return f"{block.name}-{suffix}", Arm(
+        role=role, block=block.name, settings=settings, seeds=seeds
+    )
+
+
+def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
+    """Random play and the best constant action, wherever a score will be shown."""
+    blocks = [*experiment.train, *(block for block in experiment.transfer if block.test)]
+    places = dict.fromkeys((game, block.protocol) for block in blocks for game in block.games)
+    for game, protocol in places:
+        for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
+            settings = Settings(
+                game=game,
+                agent=agent,
+                protocol=protocol,
+                episodes=episodes,
+                evaluate_at=(episodes,),
+                evaluation_episodes=experiment.control_episodes,
+            )
+            arm = Arm(role="control", block=agent, settings=settings, seeds=(0,))
+            yield f"{agent}-{_short(game)}-{protocol}", arm
+
+
+def _count(count: Count | None) -> int | None:
+    return None if count is None else parse_count(count)
+
+
+def _short(game: str) -> str:
+    return Path(game).stem

@@ -1,0 +1,108 @@
+"""A policy file: what an agent learned, and the relations and actions that give it meaning."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from rq_agent.actions import ACTIONS
+from rq_agent.agent import Arrays
+from rq_agent.errors import InputError
+from rq_agent.relations.fingerprint import fingerprints
+from rq_agent.relations.relation_set import RelationSet
+from rq_agent.stored import Stored, read_archive, write_archive
+
+# Beside the agent's own arrays: how often it chose each action late in its training.
+ACTION_SHARES = "action_shares"
+
+
+class Vocabulary(Struct, frozen=True, kw_only=True):
+    actions: tuple[str, ...]
+    frame: str
+    atoms: tuple[str, ...]
+    fingerprints: dict[str, str]  # by relation
+
+    @classmethod
+    def of(cls, relations: RelationSet) -> Self:
+        return cls(
+            actions=ACTIONS,
+            frame=relations.frame,
+            atoms=relations.atoms,
+            fingerprints=fingerprints(relations),
+        )
+
+    def difference(self, now: Self) -> str | None:
+        if self.actions != now.actions:
+            return "its actions are not this version's"
+        for name, fingerprint in self.fingerprints.items():
+            if name not in now.fingerprints:
+                return f"it needs the relation {name}, which this set lacks"
+            if fingerprint != now.fingerprints[name]:
+                return f"the definition of the relation {name} has changed"
+        for name in now.fingerprints:
+            if name not in self.fingerprints:
+                return f"it does not know the relation {name}"
+        if self.frame != now.frame:
+            return f"its relations were in the {self.frame} frame"
+        for then, atom in zip(self.atoms, now.atoms, strict=False):
+            if then != atom:
+                return f"it has {then} where this set has {atom}"
+        return None if self.atoms == now.atoms else "its relations had other values"
+
+
+class Origin(Stored, frozen=True, kw_only=True):
+    agent: str
+    relations: str
+    game: str
+    protocol: str
+    reward: str
+    detector: str
+    parameters: dict[str, float]
+    seed: int
+    frames: int  # learned from in all, its own source's included
+    vocabulary: Vocabulary
+
+
+@dataclass(frozen=True)
+class Policy:
+    origin: Origin
+    arrays: Arrays
+    name: str = "The policy"
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return cls(*read_archive(Path(path), Origin, "policy"), name=str(path))
+
+    def save(self, path: Path) -> None:
+        write_archive(path, self.origin, self.arrays, compress=True)
+
+    def digest(self) -> str:
+        content = sha256(repr((self.origin.frames, self.origin.vocabulary)).encode())
+        for name in sorted(self.arrays):
+            content.update(self.arrays[name].tobytes())
+        return content.hexdigest()[:16]
+
+    def check(self, relations: RelationSet) -> None:
+        if difference := self.origin.vocabulary.difference(Vocabulary.of(relations)):
+            raise InputError(
+                f"{self.name} does not fit these relations: {difference}. "
+                f"Use {self.origin.relations} as it was, or train again."
+            )
+
+
+def copy_into(live: Arrays, saved: Arrays, source: str) -> None:
+    for name, array in live.items():
+        if name not in saved or (saved[name].shape, saved[name].dtype) != (
+            array.shape,
+            array.dtype,
+        ):
+            raise InputError(
+                f"{source} has no {array.dtype} array {name!r} of shape {array.shape}, "
+                "which this agent needs. Use the agent that made it."
+            )
+        if not np.isfinite(saved[name]).all():
+            raise InputError(f"{source} has values in {name!r} that are not finite. Train again.")
+        array[...] = saved[name]
