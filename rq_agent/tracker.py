@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rq_agent.compiled import inlined, kernel
+from rq_agent.compiled import borrowing, inlined, kernel
 from rq_agent.detectors import Detector
 from rq_agent.games import Game
 from rq_agent.scene import (
@@ -100,14 +100,14 @@ def _track(
     if count:
         if heading != UP:
             heading = _facing(screen, game, objects, heading)
-        _follow(objects, count, before, heading, game)
+        _follow(objects, count, before, heading, game, np.empty((3, MAX_BOXES), np.int32))
         count = _read_radar(screen, game, objects, count)
     fuel = _read_gauge(screen, game, _FUEL, fuel, len(before) > 0)
     cargo = _read_gauge(screen, game, _CARGO, cargo, len(before) > 0)
     return objects[:count].copy(), heading, fuel, cargo
 
 
-@inlined
+@borrowing
 def _gather(objects: Boxes, boxes: Boxes, earlier: Boxes, game: Table) -> int:
     """This frame's objects and those that only the earlier frame drew, the agent first."""
     count, has_agent = 1, False
@@ -146,17 +146,19 @@ def _facing(screen: Screen, game: Table, objects: Boxes, heading: int) -> int:
     for y in range(objects[0, Y0], objects[0, Y1]):
         for x in range(x0, x1):
             moment += (2 * x + 1 - x0 - x1) * (game[_ROLES, screen[y, x]] >> _OF_AGENT & 1)
-    return heading if moment == 0 else RIGHT if moment > 0 else LEFT
+    unclear = 2 * abs(moment) <= 3 * (x1 - x0)  # as when it is partly hidden
+    return heading if unclear else RIGHT if moment > 0 else LEFT
 
 
-@inlined
-def _follow(objects: Boxes, count: int, before: Boxes, heading: int, game: Table) -> None:
+@borrowing
+def _follow(
+    objects: Boxes, count: int, before: Boxes, heading: int, game: Table, scratch: Table
+) -> None:
     """Pair objects with those of a decision ago, where each is the other's best match."""
-    origins = np.full(count, -1, np.int32)
-    claims = np.full(len(before), 2 * _OWN_SHOT_REACH, np.int32)
-    errors = np.full(count, 2 * _OWN_SHOT_REACH, np.int32)
+    origins, errors, claims = scratch[0], scratch[1], scratch[2]
+    claims[: len(before)] = 2 * _OWN_SHOT_REACH
     for i in range(count):
-        kind = objects[i, KIND]
+        kind, origins[i], errors[i] = objects[i, KIND], -1, 2 * _OWN_SHOT_REACH
         for j in range(0 if kind == WALL else len(before)):
             was = before[j, KIND]
             if was == kind or (kind == SHOT and was in (OWN_SHOT, ENEMY_SHOT)):
@@ -182,6 +184,8 @@ def _mismatch(objects: Boxes, i: int, before: Boxes, j: int, heading: int) -> in
     was = before[j, KIND]
     dx, dy = _doubled_offset(objects, i, before, j)
     off_x, off_y = abs(dx - 2 * before[j, VX]), abs(dy - 2 * before[j, VY])
+    if heading != UP:  # these games scroll sideways, and fast
+        off_x //= 2
     if was not in (OWN_SHOT, ENEMY_SHOT):
         return int(off_x + off_y)
     # Shots keep to their line, and never turn back. That tells apart the shots of one burst.
@@ -229,7 +233,7 @@ def _doubled_offset(these: Boxes, i: int, those: Boxes, j: int) -> tuple[int, in
     )
 
 
-@inlined
+@borrowing
 def _read_radar(screen: Screen, game: Table, objects: Boxes, count: int) -> int:
     """Add a blip for each enemy on the radar that is off screen, the nearer way round."""
     kind, lane, left, top, right, bottom, west, north, east, south = game[_RADAR, :10]

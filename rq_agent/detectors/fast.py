@@ -4,7 +4,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from rq_agent.compiled import inlined, kernel
+from rq_agent.compiled import borrowing, inlined, kernel
 from rq_agent.detectors.rows import colour_changes, same_rows
 from rq_agent.games import Game
 from rq_agent.scene import HEIGHT, KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
@@ -55,11 +55,23 @@ def _colour_table(game: Game) -> Table:
 
 @kernel
 def _detect(screen: Screen, colours: Table, sprites: Table, field: Table) -> Boxes:
+    boxes, blobs = np.empty((MAX_BOXES, 5), np.int32), np.empty((MAX_BOXES, 7), np.int32)
+    scratch = np.full((2, WIDTH), -1, np.int32)
+    return boxes[: _scan(screen, colours, sprites, field, boxes, blobs, scratch)]
+
+
+@borrowing
+def _scan(
+    screen: Screen,
+    colours: Table,
+    sprites: Table,
+    field: Table,
+    boxes: Boxes,
+    blobs: Table,
+    scratch: Table,
+) -> int:
     left, top, right, bottom, reach, edged = field
-    boxes = np.empty((MAX_BOXES, 5), np.int32)
-    blobs = np.empty((MAX_BOXES, 7), np.int32)
-    ends = np.empty(WIDTH, np.int32)
-    land_from = np.full(WIDTH, -1, np.int32)  # the latest piece of land that starts at each x
+    ends, land_from = scratch[0], scratch[1]  # the latest piece of land that starts at each x
     found = count = oldest = 0  # blobs before `oldest` lie too far up to grow
     y = top
     while y < bottom:
@@ -92,7 +104,7 @@ def _detect(screen: Screen, colours: Table, sprites: Table, field: Table) -> Box
     for i in range(count):
         if blobs[i, _BLOB_LAYER] != _IGNORED:
             found = _classify(screen, colours, sprites, blobs, i, boxes, found)
-    return boxes[:found]
+    return found
 
 
 @inlined
@@ -166,24 +178,28 @@ def _classify(
         fits = narrowest <= x1 - x0 <= widest and shortest <= y1 - y0 <= tallest
         if fits and blobs[i, _BLOB_SOLID] >= solid:
             if x1 - x0 > width or y1 - y0 > height:
-                mask = colours[:, _EVIDENCE][screen[y0:y1, x0:x1].ravel()] >> s & 1
-                mask = mask.reshape(y1 - y0, x1 - x0)
-                x0, x1 = _densest(mask.sum(axis=0), x0, width)
-                y0, y1 = _densest(mask.sum(axis=1), y0, height)
+                x0, y0, x1, y1 = _trim(screen, colours, s, x0, y0, x1, y1, width, height)
             found = _add(boxes, found, kind, x0, y0, x1, y1)
             break
     return found
 
 
-@kernel
-def _densest(pixels: NDArray[np.int64], start: int, length: int) -> tuple[int, int]:
-    """The stretch of at most `length` that holds most of `pixels`, which begin at `start`."""
-    length = min(length, len(pixels))
-    best = 0
-    for at in range(1, len(pixels) - length + 1):
-        if pixels[at : at + length].sum() > pixels[best : best + length].sum():
-            best = at
-    return start + best, start + best + length
+@borrowing
+def _trim(
+    screen: Screen, colours: Table, s: int, x0: int, y0: int, x1: int, y1: int, w: int, h: int
+) -> tuple[int, int, int, int]:
+    """The part of a box, at most w × h, that holds most pixels of sprite `s`."""
+    w, h = min(w, x1 - x0), min(h, y1 - y0)
+    most, best = -1, (x0, y0, x1, y1)
+    for top in range(y0, y1 - h + 1):
+        for left in range(x0, x1 - w + 1):
+            pixels = 0
+            for y in range(top, top + h):
+                for x in range(left, left + w):
+                    pixels += colours[screen[y, x], _EVIDENCE] >> s & 1
+            if pixels > most:
+                most, best = pixels, (left, top, left + w, top + h)
+    return best
 
 
 @inlined
