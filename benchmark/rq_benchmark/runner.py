@@ -32,8 +32,7 @@ class Job(NamedTuple):
 
 def run_plan(plan: Plan, out: Path, workers: int | None = None, quiet: bool = False) -> list[str]:
     """Finish every run that can be finished, and return why each of the others failed."""
-    workers = cpu_count() if workers is None else workers
-    check_range("The number of workers", workers, 1, MAX_WORKERS)
+    workers = worker_count(workers)
     jobs = list(_jobs(plan, out))
     _check(plan, out, jobs)
     write_json(out / PLAN, plan)
@@ -52,6 +51,12 @@ def run_plan(plan: Plan, out: Path, workers: int | None = None, quiet: bool = Fa
                 failures += filter(None, results)
         del done  # Windows cannot remove a mapped file
     return failures
+
+
+def worker_count(workers: int | None) -> int:
+    workers = cpu_count() if workers is None else workers
+    check_range("The number of workers", workers, 1, MAX_WORKERS)
+    return workers
 
 
 def _jobs(plan: Plan, out: Path) -> Iterator[Job]:

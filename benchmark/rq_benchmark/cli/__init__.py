@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from rq_agent.errors import InputError
+from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
 from rq_benchmark.cli.play import detect, evaluate, train
 
@@ -22,7 +23,7 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for command in (train, evaluate, detect, compare):
+for command in (benchmark, report, train, evaluate, detect, compare):
     app.command(command)
 
 

@@ -62,7 +62,7 @@ def compare_means(
     if abs(means[1] - means[0]) <= _ROUNDING * abs(means[0]):
         means = means[0], means[0]
 
-    difference, p_welch = _welch(means[1] - means[0], variances, sizes, alternative, tail)
+    difference, p_welch = welch(means[1] - means[0], variances, sizes, alternative, tail)
     p_permutation = _permute(first, second, alternative)
     ratio = p_ratio = None
     if min(first[0], second[0]) >= 0 and min(means) > 0:
@@ -70,7 +70,7 @@ def compare_means(
         # two tests. On the log scale a low mean no longer shrinks its own standard error.
         relative = variances[0] / means[0] ** 2, variances[1] / means[1] ** 2
         slack = _SKEW_SHIFT * _imbalance(relative, sizes)
-        logs, p_ratio = _welch(log(means[1] / means[0]), relative, sizes, alternative, tail, slack)
+        logs, p_ratio = welch(log(means[1] / means[0]), relative, sizes, alternative, tail, slack)
         ratio = Estimate(exp(logs.value), exp(logs.low), exp(min(logs.high, 700)))
     return MeanTest(
         baseline_mean=means[0],
@@ -116,7 +116,7 @@ def _sample(values: ArrayLike) -> Floats:
     return sample
 
 
-def _welch(
+def welch(
     gap: float,
     variances: tuple[float, float],
     sizes: tuple[int, int],

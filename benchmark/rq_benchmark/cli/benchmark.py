@@ -1,0 +1,58 @@
+"""`rqbench benchmark` and `report`."""
+
+from pathlib import Path
+
+from rq_benchmark.cli.common import Json, show
+
+
+def benchmark(
+    *,
+    profile: str = "quick",
+    out: Path | None = None,
+    workers: int | None = None,
+    dry_run: bool = False,
+    as_json: Json = False,
+) -> None:
+    """Train, evaluate, test and report: the main job. Run again, it resumes.
+
+    Parameters
+    ----------
+    profile
+        quick, ci, full, or an experiment of your own in a .toml file.
+    out
+        The folder for the runs and the report. By default, runs/ and the profile's name.
+    workers
+        Runs at a time. By default, one a core. The results do not depend on it.
+    dry_run
+        Check the experiment, list its runs and estimate the time. Nothing is written.
+    """
+    if dry_run:
+        from rq_benchmark import estimate, plan, runner
+
+        planned = plan.load_plan(profile)
+        runner.check_plan(planned)
+        show(*estimate.dry_run(planned, runner.worker_count(workers)), as_json)
+        return
+
+    from rq_benchmark import main_job
+
+    try:
+        written = main_job.benchmark(profile, out, workers)
+    except main_job.FailedRunsError as error:
+        show(error.report.text, error.report, as_json)
+        raise
+    show(written.text, written, as_json)
+
+
+def report(folder: Path, /, *, as_json: Json = False) -> None:
+    """Redraw a report from its records, without playing.
+
+    Parameters
+    ----------
+    folder
+        What `rqbench benchmark` wrote. Runs that have not finished are listed as missing.
+    """
+    from rq_benchmark.reports import write_report
+
+    written = write_report(folder)
+    show(written.text, written, as_json)

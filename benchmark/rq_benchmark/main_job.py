@@ -1,0 +1,32 @@
+"""The main job: train, evaluate, test and report."""
+
+from pathlib import Path
+
+from rq_agent.errors import InputError
+from rq_benchmark.plan import load_plan
+from rq_benchmark.reports import Report, write_report
+from rq_benchmark.runner import run_plan
+
+
+class FailedRunsError(InputError):
+    """Some runs failed. `report` was written from the others."""
+
+    def __init__(self, failures: list[str], report: Report) -> None:
+        count = "1 run failed, and the report lacks it."
+        if len(failures) > 1:
+            count = f"{len(failures)} runs failed, and the report lacks them. The first:"
+        super().__init__(f"{count} {failures[0]}")
+        self.failures, self.report = failures, report
+
+
+def benchmark(
+    profile: str | Path = "quick", out: str | Path | None = None, workers: int | None = None
+) -> Report:
+    """Run a profile or a .toml file into `out`, by default runs/NAME. Run again, it resumes."""
+    plan = load_plan(profile)
+    folder = Path("runs", Path(profile).stem.lower()) if out is None else Path(out)
+    failures = run_plan(plan, folder, workers)
+    report = write_report(folder)
+    if failures:
+        raise FailedRunsError(failures, report)
+    return report

@@ -1,0 +1,122 @@
+"""An experiment's folder, read once: each arm's finished runs and their curves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from statistics import fmean
+
+from rq_agent.games import GAMES, load_game
+from rq_benchmark.counts import format_count
+from rq_benchmark.plan import Arm, Plan, read_plan
+from rq_benchmark.records import Record, Settings, split_games
+from rq_benchmark.stats import Curve, read_curves
+
+
+def file_name(reference: str) -> str:
+    """A user's `folder/file.py:attr` or `folder/game.toml`, less the folder on their machine."""
+    return PureWindowsPath(reference).name  # it knows both separators
+
+
+_TITLES = {game: load_game(game).title for game in GAMES}
+
+
+def game_title(game: str) -> str:
+    return " + ".join(_TITLES.get(each) or file_name(each) for each in split_games(game))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass
+class Runs:
+    """An arm's finished runs. There may be none."""
+
+    name: str
+    arm: Arm
+    by_folder: dict[Path, Record]
+    label: str  # the agent, and its block where two would look alike
+
+    @property
+    def records(self) -> list[Record]:
+        return list(self.by_folder.values())
+
+    @property
+    def settings(self) -> Settings:
+        """With the agent's defaults filled in, once a run has finished."""
+        return self.records[0].settings if self.by_folder else self.arm.settings
+
+    @property
+    def frames(self) -> int:
+        return round(fmean(record.frames for record in self.records))
+
+    @property
+    def budget(self) -> str:
+        episodes = self.settings.episodes
+        return counted(episodes, "episode") if episodes else f"{format_count(self.frames)} frames"
+
+    @property
+    def choices(self) -> str:
+        """What the experiment's author set, beyond the agent and its reward."""
+        asked = self.arm.settings
+        parts = [f"relations {file_name(asked.relations)}"] if asked.relations else []
+        if asked.detector != "fast":
+            parts.append(f"detector {file_name(asked.detector)}")
+        return "; ".join(parts + [f"{key} = {value:g}" for key, value in asked.parameters.items()])
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        curves = []
+        for folder, record in self.by_folder.items():
+            (curve,) = read_curves(folder)
+            curve.name = f"seed {record.settings.seed} of {self.name}"  # notes quote it
+            curves.append(curve)
+        return curves
+
+
+@dataclass
+class Results:
+    plan: Plan
+    arms: dict[str, Runs]
+
+    def finished(self, *roles: str) -> list[Runs]:
+        return [runs for runs in self.arms.values() if runs.arm.role in roles and runs.by_folder]
+
+    def trained(self) -> dict[str, list[Runs]]:
+        """The arms that Table 2 scores, by game. A run on several games has no one score."""
+        planned = (arm.settings for arm in self.plan.arms.values() if arm.role == "train")
+        return {
+            game: [runs for runs in self.finished("train") if runs.settings.game == game]
+            for game in dict.fromkeys(each.game for each in planned if len(each.games) == 1)
+        }
+
+    def control(self, agent: str, like: Settings) -> Runs | None:
+        """Random play or the best constant action, on the same game and protocol."""
+        for runs in self.finished("control"):
+            s = runs.settings
+            if (s.agent, s.game, s.protocol) == (agent, like.game, like.protocol):
+                return runs
+        return None
+
+    def missing(self) -> dict[str, list[int]]:
+        """The seeds of each arm that have no finished run."""
+        seeds = {
+            name: sorted({*runs.arm.seeds} - {record.settings.seed for record in runs.records})
+            for name, runs in self.arms.items()
+        }
+        return {name: absent for name, absent in seeds.items() if absent}
+
+
+def read_results(out: Path) -> Results:
+    plan = read_plan(out)
+    arms = {
+        name: Runs(name, arm, plan.records(out, name), file_name(arm.settings.agent))
+        for name, arm in plan.arms.items()
+    }
+    results = Results(plan, arms)
+    for scored in results.trained().values():
+        looks = [(r.label, r.settings.reward, r.settings.protocol, r.budget) for r in scored]
+        for runs, look in zip(scored, looks, strict=True):
+            if looks.count(look) > 1 or runs.choices:
+                runs.label += f" [{runs.arm.block}]"
+    return results
