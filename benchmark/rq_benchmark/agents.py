@@ -1,6 +1,6 @@
 """Agents by name, and the policies that they start from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
 
@@ -13,25 +13,24 @@ from rq_agent.policy import Policy, copy_into
 from rq_agent.references import blame, resolve
 from rq_agent.relations import RELATION_SETS, RelationSet, load_relations
 from rq_baselines.controls import CONTROLS, RandomPlay
+from rq_benchmark.own_agents import Checked, check_class
 
 AGENTS = LEARNERS | CONTROLS
 _SAFE = {*AGENTS, *RELATION_SETS, RandomPlay.relations, "fast"}
 
 
-def agent_class(name: str) -> Callable[[Setup], Agent]:
+def agent_class(name: str) -> type:
     found = resolve("agent", name, AGENTS)
-    if not (isinstance(found, type) and hasattr(found, "act") and hasattr(found, "learn")):
-        raise InputError(f"{name} is no agent. Name a class with the methods act and learn.")
+    if not isinstance(found, type):
+        raise InputError(f"{name} is no class. Name a class with the methods act and learn.")
+    check_class(found)
     return found
 
 
 def make_agent(name: str, setup: Setup) -> Agent:
     with blaming(name):
-        agent = agent_class(name)(setup)
-        if not all(
-            isinstance(a, np.ndarray) for a in (*agent.policy.values(), *agent.memory.values())
-        ):
-            raise InputError(f"The policy and memory of {name} must be dicts of numpy arrays.")
+        found = agent_class(name)
+        agent: Agent = found(setup) if name in AGENTS else Checked(found, setup)
     return agent
 
 
@@ -78,9 +77,6 @@ def open_policy(
 
 def shuffle_relations(agent: Agent, seed: int) -> None:
     """The control for transfer: the same numbers, attached to the wrong relations."""
-    names = getattr(agent, "by_relation", ())
-    if not names:
-        raise InputError("The shuffled control needs the agent's by_relation. Declare it.")
-    for name in names:
+    for name in getattr(agent, "by_relation", ()):
         rows = agent.policy[name]
         rows[...] = rows[np.random.default_rng(seed).permutation(len(rows))]

@@ -1,6 +1,6 @@
 """Detection on image files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict
 
@@ -31,6 +31,18 @@ def detect(
             [Detection(kind=find.kinds[kind], box=box) for kind, *box in boxes.tolist()]
             for boxes in map(find, map(read_frame, images))
         ]
+
+
+def write_overlays(images: Sequence[Path], found: list[list[Detection]], folder: Path) -> None:
+    from rq_benchmark.drawing import draw_boxes, save_png  # finding its font takes a moment
+
+    by_name: dict[str, Path] = {}
+    for image in images:
+        if (other := by_name.setdefault(image.stem.lower(), image)) != image:
+            raise InputError(f"{other} and {image} would share one overlay. Rename one.")
+    for image, objects in zip(images, found, strict=True):
+        picture = draw_boxes(read_frame(image), [(each["kind"], each["box"]) for each in objects])
+        save_png(picture, folder / f"{image.stem}.boxes.png")
 
 
 def read_frame(path: str | Path) -> Screen:

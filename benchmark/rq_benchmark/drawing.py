@@ -20,6 +20,7 @@ TEXT_SIZE = 12
 _CONSOLE = to_rgb(np.arange(0, 256, 2, dtype=np.uint8)).tobytes()
 _OWN = {
     "dark": "14161c",
+    "faint": "4d5463",
     "dim": "9aa3b2",
     "light": "f4f4f4",
     "agent": "ffe14d",
@@ -30,7 +31,7 @@ _OWN = {
 }
 _PALETTE = _CONSOLE + bytes.fromhex("".join(_OWN.values()))
 _INK = {name: len(_CONSOLE) // 3 + number for number, name in enumerate(_OWN)}
-DARK, DIM, LIGHT = _INK["dark"], _INK["dim"], _INK["light"]
+DARK, FAINT, DIM, LIGHT = (_INK[name] for name in ("dark", "faint", "dim", "light"))
 
 
 def ink(kind: str) -> int:
@@ -45,24 +46,34 @@ def blank(width: int, height: int) -> Image.Image:
 
 
 def draw_boxes(screen: Screen | None, objects: Iterable[Labelled]) -> Image.Image:
-    """The screen, or a blank one, SCALE times its size. A label that hides another is left out."""
+    """The screen, or a blank one, SCALE times its size. Walls are thin, unlabelled boxes."""
     picture = blank(WIDTH * SCALE, HEIGHT * SCALE)
     if screen is not None:
         picture.frombytes((screen >> 1).repeat(SCALE, 0).repeat(SCALE, 1).tobytes())
-    pen = ImageDraw.Draw(picture)
-    taken = np.zeros((picture.height, picture.width), bool)
+    pen, labels = ImageDraw.Draw(picture), []
     for kind, box in objects:
         x0, y0, x1, y1 = (SCALE * edge for edge in box)
-        pen.rectangle((x0 - 3, y0 - 3, x1 + 2, y1 + 2), outline=ink(kind), width=2)
-        width, height = text_width(kind) + 4, TEXT_SIZE + 3
-        x = max(min(x0 - 3, picture.width - width), 0)
-        y = y0 - 3 - height if y0 - 3 >= height else max(y1 + 3, 0)
-        place = taken[y : y + height, x : x + width]
-        if place.size and x1 > 0 and x0 < picture.width and y1 > 0 and not place.any():
-            place[:] = True
-            picture.paste(ink(kind), (x, y, x + width, y + height))
-            write(picture, x + 2, y, kind, DARK)
+        if kind == "wall":  # a bank may be dozens of strips, which must not drown the rest
+            pen.rectangle((x0, y0, x1, y1), outline=LIGHT)
+        elif x1 > 0 and y1 > 0 and x0 < picture.width and y0 < picture.height:
+            pen.rectangle((x0 - 3, y0 - 3, x1 + 2, y1 + 2), outline=ink(kind), width=2)
+            labels.append((kind, x0 - 3, y0 - 3, y1 + 3))
+    _label(picture, labels)
     return picture
+
+
+def _label(picture: Image.Image, labels: list[tuple[str, int, int, int]]) -> None:
+    """Above its box or else below, wherever it hides no other label."""
+    taken = np.zeros((picture.height, picture.width), bool)
+    for kind, left, top, bottom in labels:
+        width, height = text_width(kind) + 4, TEXT_SIZE + 3
+        x = max(min(left, picture.width - width), 0)
+        for y in (top - height, bottom):
+            if 0 <= y <= picture.height - height and not taken[y : y + height, x : x + width].any():
+                taken[y : y + height, x : x + width] = True
+                picture.paste(ink(kind), (x, y, x + width, y + height))
+                write(picture, x + 2, y, kind, DARK)
+                break
 
 
 def write(

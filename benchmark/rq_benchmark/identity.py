@@ -32,6 +32,11 @@ from rq_benchmark.records import CHECKPOINT, EPISODES, POLICY, RECORD, STARTED, 
 def identify(settings: Settings, source: Policy | None) -> Start:
     """Check every name in the settings, and fill in the agent's defaults."""
     agent = agent_class(settings.agent)
+    if settings.shuffle and not getattr(agent, "by_relation", ()):
+        raise InputError(
+            f"The shuffled control needs by_relation in the class {settings.agent}. "
+            "List there the policy's arrays that have a row for each atom."
+        )
     relations = settings.relations or getattr(agent, "relations", "paper")
     if source:
         relations = named_by(source, "relations", settings.relations)

@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 from rq_agent.errors import InputError
 from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
+from rq_benchmark.cli.inspecting import explain, watch
 from rq_benchmark.cli.play import detect, evaluate, train
 
 BAD_INPUT = 2
@@ -23,7 +24,7 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for command in (benchmark, report, train, evaluate, detect, compare):
+for command in (benchmark, report, train, evaluate, watch, explain, detect, compare):
     app.command(command)
 
 

@@ -154,7 +154,13 @@ def evaluate(
     )
 
 
-def detect(*images: Path, game: str, detector: str = "fast", as_json: Json = False) -> None:
+def detect(
+    *images: Path,
+    game: str,
+    detector: str = "fast",
+    overlay: Path | None = None,
+    as_json: Json = False,
+) -> None:
     """List the objects in saved frames, as x0 y0 x1 y1 with x1 and y1 just outside.
 
     Parameters
@@ -165,12 +171,16 @@ def detect(*images: Path, game: str, detector: str = "fast", as_json: Json = Fal
         A ROM id such as riverraid, or a description in a .toml file.
     detector
         fast, or your own as file.py:attr.
+    overlay
+        A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
     """
     from rq_benchmark import detection
 
     if not images:
         raise InputError("There is nothing to look at. Give one or more PNG files.")
     found = detection.detect(images, game, detector)
+    if overlay:
+        detection.write_overlays(images, found, overlay)
     lines = []
     for image, objects in zip(images, found, strict=True):
         lines += [f"{image}:", *(f"  {each['kind']:<10} {each['box']}" for each in objects)]

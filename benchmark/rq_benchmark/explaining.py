@@ -1,0 +1,146 @@
+"""Why a policy acts as it does: a table as rules, and any agent by withholding relations."""
+
+from collections import Counter, defaultdict
+from random import Random
+
+import numpy as np
+from msgspec import Struct
+
+from rq_agent.actions import ACTIONS
+from rq_agent.agent import Observation
+from rq_agent.errors import InputError
+from rq_agent.learners.rq import RQ
+from rq_agent.relations import RelationSet
+from rq_benchmark.agents import blaming
+from rq_benchmark.evaluation import FrozenPlay, Progress
+from rq_benchmark.records import MAX_EVALUATION_EPISODES, check_range
+
+THIN = 30  # updates; after these, at α = 0.1, the initial zero still weighs 4%
+SAMPLE = 2_000  # decisions
+
+
+class Rule(Struct, frozen=True):
+    """An r-state that was updated. None means that no atom of that part is true."""
+
+    thing: str | None
+    other: str | None
+    actions: list[str]  # several if they tie; the agent then draws one
+    value: float
+    lead: float  # over the next best action
+    support: int  # updates of that action; of tied ones, the fewest
+    visits: int  # updates of all actions
+    tried: int  # actions updated at least once
+    thin: bool
+
+
+class Rules(Struct, frozen=True, tag_field="method", tag="rules"):
+    r_states: int
+    rules: list[Rule]  # the highest value first, which is how the agent chooses among them
+
+
+def read_rules(table: RQ, relations: RelationSet) -> Rules:
+    split = relations.thing_atoms
+    things, others = [None, *relations.atoms[:split]], [None, *relations.atoms[split:]]
+    rules = []
+    for r_state in np.flatnonzero(table.visits.any(axis=1)):
+        q, visits = table.q[r_state], table.visits[r_state]
+        best = np.flatnonzero(q == q.max())
+        support = int(visits[best].min())
+        rule = Rule(
+            thing=things[r_state // len(others)],
+            other=others[r_state % len(others)],
+            actions=[ACTIONS[action] for action in best],
+            value=float(q.max()),
+            lead=float(q.max() - np.sort(q)[-2]),
+            support=support,
+            visits=int(visits.sum()),
+            tried=int(np.count_nonzero(visits)),
+            thin=support < THIN,
+        )
+        rules.append(rule)
+    return Rules(len(table.q), sorted(rules, key=lambda rule: -rule.value))
+
+
+class Effect(Struct, frozen=True):
+    """Of withholding one atom, or all atoms of one relation. Counts are of sampled decisions."""
+
+    name: str
+    true: int
+    changed: int
+    favours: str | None  # the action that it most often tipped the choice to
+
+
+class Influence(Struct, frozen=True, tag_field="method", tag="withholding"):
+    game: str
+    protocol: str
+    seed: int
+    episodes: int
+    decisions: int  # sampled
+    unsteady: int  # of those, changed with nothing withheld, as if the agent kept a history
+    relations: list[Effect]  # the most changes first
+    atoms: list[Effect]
+
+
+def measure_influence(frozen: FrozenPlay, episodes: int, progress: Progress = float) -> Influence:
+    """Ask the agent again about moments of its own play, each time with something left out."""
+    moments = _sample(frozen, episodes, progress)
+    atoms = frozen.relations.atoms
+    owners = np.array([r.function.__name__ for r in frozen.relations.relations for _ in r.atoms])
+    by_relation, by_atom, unsteady = _Tally(owners.tolist()), _Tally([]), 0
+
+    def choice(observation: Observation, draw: int) -> int:
+        frozen.rng.seed(draw)  # the same draws, so that chance is never taken for influence
+        return frozen.player.act(observation)
+
+    with blaming(frozen.agent):
+        for draw, moment in enumerate(moments):
+            chosen = choice(moment, draw)
+            names = np.array([atoms[atom] for atom in moment.atoms])
+            for tally, labels in (by_relation, owners[moment.atoms]), (by_atom, names):
+                for label in dict.fromkeys(labels.tolist()):
+                    without = moment._replace(atoms=moment.atoms[labels != label])
+                    tally.add(label, chosen, choice(without, draw))
+            unsteady += choice(moment, draw) != chosen
+    where = frozen.game, frozen.protocol, frozen.seed, episodes
+    return Influence(*where, len(moments), int(unsteady), by_relation.effects(), by_atom.effects())
+
+
+def _sample(frozen: FrozenPlay, episodes: int, progress: Progress) -> list[Observation]:
+    """A uniform sample of the moments with the agent on screen, kept in a reservoir."""
+    check_range("The number of episodes", episodes, 1, MAX_EVALUATION_EPISODES)
+    kept: list[Observation] = []
+    rng, seen = Random(frozen.seed), 0
+
+    def keep(observation: Observation, _: int) -> None:
+        nonlocal seen
+        if observation.present:
+            seen += 1
+            if seen <= SAMPLE:
+                kept.append(observation)
+            elif (place := rng.randrange(seen)) < SAMPLE:
+                kept[place] = observation
+
+    for done, _ in enumerate(frozen.episodes(episodes, lambda _: keep), 1):
+        progress(done / episodes)
+    if not kept:
+        raise InputError(f"The agent was never seen on {frozen.game}. Check the detector.")
+    return kept
+
+
+class _Tally:
+    def __init__(self, listed_even_if_never_true: list[str]) -> None:
+        self._true = Counter(dict.fromkeys(listed_even_if_never_true, 0))
+        self._tipped: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, name: str, chosen: int, without: int) -> None:
+        self._true[name] += 1
+        if without != chosen:
+            self._tipped[name][ACTIONS[chosen]] += 1
+
+    def effects(self) -> list[Effect]:
+        effects = []
+        for name, true in self._true.items():
+            tipped = self._tipped[name]
+            favours = max(tipped, key=tipped.__getitem__, default=None)
+            effects.append(Effect(name, true, tipped.total(), favours))
+        return sorted(effects, key=lambda effect: -effect.changed)

@@ -1,0 +1,92 @@
+"""A Gymnasium environment whose observation is the true relations. Importing this registers it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rq_agent.actions import ACTIONS
+from rq_agent.agent import Observation
+from rq_agent.emulator import Emulator
+from rq_agent.environment import Environment
+from rq_agent.errors import InputError, unknown
+from rq_agent.palette import to_rgb
+from rq_agent.relations import RelationSet, load_relations
+
+try:
+    import gymnasium
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "rq_agent.gym needs Gymnasium. Install it with: pip install 'rqbench[gymnasium]'"
+    ) from error
+
+ID = "rqbench/Relations-v0"
+
+Bits = NDArray[np.int8]
+Info = dict[str, Any]
+
+
+def as_bits(observation: Observation, relations: RelationSet) -> Bits:
+    """One entry for each of the set's atoms: 1 if it is true."""
+    bits = np.zeros(len(relations.atoms), np.int8)
+    bits[observation.atoms] = 1
+    return bits
+
+
+class RelationsEnv(gymnasium.Env[Bits, np.int64]):
+    """`terminated` is game over, and `truncated` the protocol's frame cap."""
+
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str = "riverraid",
+        relations: str | RelationSet = "rich",
+        *,
+        protocol: str = "paper",
+        reward: str = "score",
+        detector: str = "fast",
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render mode", str(render_mode), ["rgb_array"])
+        self.relations = load_relations(relations) if isinstance(relations, str) else relations
+        self._environment = Environment(
+            game, self.relations, protocol=protocol, reward=reward, detector=detector
+        )
+        self.observation_space = gymnasium.spaces.MultiBinary(len(self.relations.atoms))
+        self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
+        self.frame_skip = self._environment.protocol.frame_skip
+        self.metadata = self.metadata | {"render_fps": 60 / self.frame_skip}
+        self.render_mode = render_mode
+        self._seeded = False
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
+        super().reset(seed=seed)
+        environment = self._environment
+        if seed is not None or not self._seeded:  # ALE takes a seed only as it loads the ROM
+            drawn = int(self.np_random.integers(2**63))
+            environment.emulator = Emulator(environment.game.rom, environment.protocol, drawn)
+            self._seeded = True
+        observation = environment.reset()
+        return as_bits(observation, self.relations), self._info(observation)
+
+    def step(self, action: np.int64) -> tuple[Bits, float, bool, bool, Info]:
+        if action not in self.action_space:
+            raise InputError(f"The action is {action!r}. Give an int from 0 to 17.")
+        after, reward = self._environment.step(int(action))
+        truncated = after.last and not after.terminal
+        return as_bits(after, self.relations), reward, after.terminal, truncated, self._info(after)
+
+    def render(self) -> Any:
+        return to_rgb(self._environment.emulator.screen) if self.render_mode else None
+
+    def _info(self, observation: Observation) -> Info:
+        return {
+            "score": self._environment.score,
+            "frames": self._environment.emulator.frames(),
+            "present": observation.present,
+        }
+
+
+gymnasium.register(ID, "rq_agent.gym:RelationsEnv")
