@@ -9,7 +9,7 @@ from rq_agent.protocols import STICKY_ACTIONS, Protocol
 from rq_agent.scene import HEIGHT, WIDTH
 from rq_agent.seeds import derive
 
-_ALE_ACTION: dict[int, int] = {n: getattr(Action, name).value for n, name in enumerate(ACTIONS)}
+ALE_ACTION: dict[int, int] = {n: getattr(Action, name).value for n, name in enumerate(ACTIONS)}
 _SCORE_WRAP = 1_000_000  # six digits on screen: passing them reads as a loss of nearly this much
 
 
@@ -50,7 +50,7 @@ class Emulator:
         """Hold `action` for one decision, and return the points scored."""
         ale = self._ale
         try:
-            joystick = _ALE_ACTION[action]
+            joystick = ALE_ACTION[action]
         except (KeyError, TypeError):  # ALE would end the process
             raise InputError(f"The agent chose {action!r}. Return an int from 0 to 17.") from None
         points = 0

@@ -1,12 +1,15 @@
 """How much work a plan is, before it is done."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
+from ale_py import ALEInterface
 from joblib import cpu_count
 from tabulate import tabulate
 
-from rq_agent.emulator import load_rom
+from rq_agent.actions import ACTIONS
+from rq_agent.emulator import ALE_ACTION, load_rom
 from rq_benchmark.counts import format_count
 from rq_benchmark.plan import Plan
 from rq_benchmark.records import Settings
@@ -28,20 +31,23 @@ def expected_frames(settings: Settings) -> int:
     return (settings.frames or 0) + episodes * episode_frames(settings)
 
 
-def bare_speed(rom: str, frames: int, frame_skip: int = 4) -> float:
-    """Frames a second of ALE alone, on this machine, now."""
-    ale = load_rom(rom, frame_skip, 18_000, seed=0)
+def bare_seconds(ale: ALEInterface, actions: Iterable[int]) -> float:
+    """The time that ALE alone takes to start an episode and play these, with no look at it."""
+    joysticks = [ALE_ACTION[action] for action in actions]
     started = time.perf_counter()
-    for decision in range(frames // frame_skip):
-        ale.act(decision * 7 // 3 % 18)
+    ale.reset_game()
+    for joystick in joysticks:
+        ale.act(joystick)
         if ale.game_over():
-            ale.reset_game()
-    return ale.getFrameNumber() / (time.perf_counter() - started)
+            break
+    return time.perf_counter() - started
 
 
 def dry_run(plan: Plan, workers: int | None) -> tuple[str, dict[str, object]]:
     """The runs and the time that they should take, as text and as data."""
-    speed, workers = bare_speed("riverraid", 4_000), workers or cpu_count()
+    ale = load_rom("riverraid", frame_skip=4, frame_cap=4_000, seed=0)
+    seconds_taken = bare_seconds(ale, [ACTIONS.index("FIRE")] * 1_000)
+    speed, workers = ale.getFrameNumber() / seconds_taken, workers or cpu_count()
     rows: list[dict[str, Any]] = []
     seconds = []
     for name, arm in plan.arms.items():

@@ -13,6 +13,8 @@ from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
 from rq_benchmark.cli.inspecting import explain, watch
 from rq_benchmark.cli.play import detect, evaluate, train
+from rq_benchmark.cli.regress import regress
+from rq_benchmark.cli.speed import speed
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -24,7 +26,18 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for command in (benchmark, report, train, evaluate, watch, explain, detect, compare):
+for command in (
+    benchmark,
+    report,
+    train,
+    evaluate,
+    watch,
+    explain,
+    detect,
+    compare,
+    regress,
+    speed,
+):
     app.command(command)
 
 

@@ -1,0 +1,98 @@
+"""Speed and memory, each measured beside its yardstick in the same run."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from ale_py import ALEState
+from msgspec import Struct
+
+from rq_agent.agent import Agent, Observation, Setup
+from rq_agent.emulator import load_rom
+from rq_agent.environment import Environment
+from rq_agent.episode import play
+from rq_agent.policy import copy_into
+from rq_benchmark.agents import make_agent
+from rq_benchmark.estimate import bare_seconds
+from rq_benchmark.experiment import Experiment, Train
+from rq_benchmark.identity import identify
+from rq_benchmark.plan import make_plan
+from rq_benchmark.records import Settings
+from rq_benchmark.runner import run_plan
+from rq_benchmark.training import Run
+
+
+class AgentSpeed(Struct, frozen=True):
+    """As shares of the speed of the bare emulator, playing the same actions."""
+
+    game: str
+    agent: str
+    relations: str
+    bare_frames_per_second: float
+    training: float
+    evaluation: float
+
+
+def agent_speed(settings: Settings, frames: int) -> AgentSpeed:
+    """Time the first `frames` of the run that `settings` describes, then as much frozen play."""
+    settings = identify(settings, None).settings
+    for budget in (1, frames):  # the first round only loads the compiled code
+        run = Run(settings)
+        (environment,) = run.environments
+        training, bare = _beside_bare(environment, run.agent, budget, learns=True)
+    frozen = make_agent(
+        settings.agent, Setup(run.relations, Random(0), settings.parameters, frozen=True)
+    )
+    copy_into(frozen.policy, run.agent.policy, "The agent")
+    environment = Environment(settings.game, run.relations, protocol=settings.protocol)
+    evaluation, _ = _beside_bare(environment, frozen, frames, learns=False)
+    return AgentSpeed(
+        settings.game, settings.agent, str(settings.relations), bare, training, evaluation
+    )
+
+
+def _beside_bare(
+    environment: Environment, agent: Agent, frames: int, learns: bool
+) -> tuple[float, float]:
+    """Episodes alternate with their replay on bare ALE, so that a busy moment slows both."""
+    protocol = environment.protocol
+    ale = load_rom(environment.game.rom, protocol.frame_skip, protocol.frame_cap, seed=0)
+    ale.restoreState(ALEState(environment.emulator.save()))
+    first_frame = ale.getFrameNumber()
+    actions: list[int] = []
+
+    def note(observation: Observation, action: int) -> None:
+        actions.append(environment.tracker.scene.last_action)
+
+    played, ours, bare = 0, 0.0, 0.0
+    while played < frames:
+        started = time.perf_counter()
+        played += play(environment, agent, agent.learn if learns else None, watch=note).frames
+        ours += time.perf_counter() - started
+        bare += bare_seconds(ale, [*actions[1:], environment.tracker.scene.last_action])
+        actions.clear()
+    bare_speed = (ale.getFrameNumber() - first_frame) / bare
+    return played / ours / bare_speed, bare_speed
+
+
+def two_worker_speedup(frames: int) -> float:
+    """Four runs on two workers over the same on one, the workers' start included."""
+    block = Train(name="speed", games=["riverraid"], frames=frames, runs=4, evaluate_at=[])
+    plan = make_plan(Experiment(train=[block], control_episodes=0), "speed")
+    seconds = []
+    for workers in (1, 2):
+        with TemporaryDirectory() as out:
+            started = time.perf_counter()
+            run_plan(plan, Path(out), workers, quiet=True)
+            seconds.append(time.perf_counter() - started)
+    return seconds[0] / seconds[1]
+
+
+def help_seconds() -> float:
+    started = time.perf_counter()
+    command = [sys.executable, "-c", "from rq_benchmark.cli import main; main(['--help'])"]
+    subprocess.run(command, capture_output=True, check=True)
+    return time.perf_counter() - started
