@@ -1,0 +1,68 @@
+"""`rqbench regress`."""
+
+from pathlib import Path
+
+from rq_agent.errors import InputError
+from rq_benchmark.cli.common import Json, show
+
+
+def regress(
+    *,
+    scores: Path | None = None,
+    update: bool = False,
+    pool: Path | None = None,
+    pool_runs: int = 15,
+    profile: str = "ci",
+    workers: int | None = None,
+    pins: Path = Path("baselines/pins"),
+    as_json: Json = False,
+) -> int:
+    """Check each stage against its pins, and name any that changed.
+
+    Exits 0 if all is well, 1 for a regression, and 3 if the pins are not comparable.
+
+    Parameters
+    ----------
+    scores
+        Also test these records of `rqbench benchmark --profile ci` against the pinned scores.
+    update
+        Pin what each stage gives now.
+    pool
+        With --update: also pin the scores, by running the profile on other seeds in this folder.
+    pool_runs
+        Runs an arm in the pool.
+    profile
+        The profile that the pool stands for.
+    workers
+        Processes that run the pool. By default, one a core.
+    pins
+        The folder of pins.
+    """
+    if not pins.is_dir():
+        raise InputError(
+            f"There is no folder {pins}. The pins come with rqbench's source: run this at the "
+            "root of a checkout, or give their folder with --pins."
+        )
+    if update and scores:
+        raise InputError("--scores checks and --update pins. To pin the scores, give --pool DIR.")
+    if pool and not update:
+        raise InputError("--pool makes new pins. Add --update, or check with --scores DIR.")
+
+    from rq_benchmark.plan import load_plan
+    from rq_benchmark.regression import exact, gate
+    from rq_benchmark.regression import scores as statistical
+
+    if not update:
+        outcome = gate.check(pins, scores)
+        show(gate.render(outcome), outcome, as_json)
+        return outcome.exit_code
+
+    calibration, text = None, f"Pinned each stage in {pins}. The pinned scores are as they were."
+    if pool:
+        calibration = statistical.update(pins, load_plan(profile), pool, pool_runs, workers)
+        text = (
+            f"Pinned each stage and the scores in {pins}.\n{gate.render_calibration(calibration)}"
+        )
+    exact.update(pins)
+    show(text, {"exit_code": gate.FINE, "calibration": calibration}, as_json)
+    return gate.FINE

@@ -1,0 +1,1 @@
+"""Did a change break anything? See docs/regression.md."""

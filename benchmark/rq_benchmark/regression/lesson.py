@@ -1,0 +1,86 @@
+"""A short, open-loop piece of learning: what the agent chooses never changes what it meets."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rq_agent.actions import ACTIONS
+from rq_agent.agent import Observation, Setup
+from rq_agent.policy import copy_into
+from rq_agent.relations import RelationSet, Thing, Walls, for_each
+from rq_benchmark.agents import agent_class, make_agent
+from rq_benchmark.regression.pins import Close, Pin, Pins, digest, draws, sketch
+
+_DECISIONS = 640
+_EPISODE = 50
+# Another processor adds float32 in another order, and a near tie may then fall the other way.
+_FLOAT32_SHARE = 0.01
+_CHOICES_THAT_MAY_FLIP = 4
+_SIDES = ("left", "right", "up", "down")
+
+
+# These only give the atoms names, so that no change to a real relation reaches this stage.
+@for_each(_SIDES)
+def thing(view: Thing, side: str) -> bool:
+    return False
+
+
+@for_each(_SIDES)
+def wall(view: Walls, side: str) -> bool:
+    return False
+
+
+_RELATIONS = RelationSet(thing, wall, mirror=[("left", "right")])
+
+
+def teach(name: str) -> Pins:
+    """How a learner's policy moves in the lesson, and what it chooses in it and after it."""
+    rng = Random(0)
+    agent = make_agent(name, Setup(_RELATIONS, rng, decisions=_DECISIONS))
+    before = {part: array.copy() for part, array in agent.policy.items()}
+    chosen = []
+    for number, (seen, action, reward, after) in enumerate(_transitions()):
+        rng.seed(number)  # so that one flipped choice shifts no later draw
+        chosen.append(agent.act(seen))
+        agent.learn(action, reward, after)
+    if all(np.array_equal(array, before[part]) for part, array in agent.policy.items()):
+        raise RuntimeError(f"{name} learned nothing in {_DECISIONS} decisions")
+
+    frozen = make_agent(name, Setup(_RELATIONS, rng, frozen=True))
+    copy_into(frozen.policy, agent.policy, name)
+    defaults = [
+        getattr(agent_class(name), key, None) for key in ("parameters", "relations", "reward")
+    ]
+    return {
+        "defaults": digest(defaults),
+        "choices": _counts(chosen),
+        "frozen choices": _counts([frozen.act(seen) for seen, *_ in _transitions()]),
+        **{part: _movement(array - before[part]) for part, array in agent.policy.items()},
+    }
+
+
+def _transitions() -> Iterator[tuple[Observation, int, float, Observation]]:
+    """Episodes that end by game over and by the frame cap in turn, with deaths in them."""
+    true = draws("atoms", (_DECISIONS + 1) * len(_RELATIONS.atoms), 3).reshape(_DECISIONS + 1, -1)
+    present = draws("present", _DECISIONS + 1, 30) > 0
+    states = [
+        Observation(np.flatnonzero((row == 0) & there).astype(np.int32), bool(there))
+        for row, there in zip(true, present, strict=True)
+    ]
+    for number, action in enumerate(draws("actions", _DECISIONS, len(ACTIONS)).tolist()):
+        seen, end = states[number], number + 1
+        after = states[end]._replace(last=end % _EPISODE == 0, terminal=end % (2 * _EPISODE) == 0)
+        yield seen, action, 10.0 * int(np.sum(seen.atoms % 6 == action % 6)), after
+
+
+def _movement(change: NDArray[Any]) -> Pin:
+    if change.dtype.kind != "f":
+        return digest(change)
+    return sketch(change, _FLOAT32_SHARE) if change.dtype == np.float32 else sketch(change)
+
+
+def _counts(actions: list[int]) -> Close:
+    return Close(np.bincount(actions, minlength=len(ACTIONS)).tolist(), _CHOICES_THAT_MAY_FLIP)
