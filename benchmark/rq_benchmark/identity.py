@@ -23,6 +23,7 @@ from rq_agent.games import load_game
 from rq_agent.policy import Policy, Vocabulary
 from rq_agent.protocols import PROTOCOLS
 from rq_agent.relations import load_relations
+from rq_agent.relations.mirror import check_mirror
 from rq_agent.rewards import REWARDS
 from rq_agent.stored import read_json
 from rq_benchmark.agents import agent_class, blaming, named_by
@@ -48,6 +49,7 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     with blaming(settings.detector):
         detector = load_detector(settings.detector, games[0])
     relation_set = load_relations(relations)
+    check_mirror(relation_set)
     settings = replace(
         settings,
         relations=relations,

@@ -2,6 +2,8 @@
 
 from rq_agent.errors import InputError
 from rq_agent.references import resolve
+from rq_agent.relations.bands import Bands, Levels
+from rq_agent.relations.laws import covering, exclusive, implies, translation
 from rq_agent.relations.paper import PAPER, PAPER_SPLIT
 from rq_agent.relations.relation import for_each, one_of
 from rq_agent.relations.relation_set import RelationSet
@@ -10,14 +12,20 @@ from rq_agent.relations.views import Status, Thing, Walls, World
 __all__ = [
     "PAPER",
     "PAPER_SPLIT",
+    "Bands",
+    "Levels",
     "RelationSet",
     "Status",
     "Thing",
     "Walls",
     "World",
+    "covering",
+    "exclusive",
     "for_each",
+    "implies",
     "load_relations",
     "one_of",
+    "translation",
 ]
 
 RELATION_SETS = {

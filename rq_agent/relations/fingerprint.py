@@ -1,34 +1,17 @@
-"""What each relation answers on fixed views, so that a policy notices a changed definition.
+"""What each relation answers, so that a policy notices a changed definition but not its layout."""
 
-Stored policies depend on these views: they must never change. Each field has its own stream, so a
-new field leaves the others as they are.
-"""
-
+from collections.abc import Iterator
 from functools import cache
-from hashlib import sha256, shake_128
-from typing import Any
+from hashlib import sha256
+from itertools import islice
 
-import numpy as np
-
-from rq_agent.relations.relation import Relation
+from rq_agent.relations.probes import Question, Values, ask, domains, explore, fixed_views
+from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.relation_set import RelationSet
-from rq_agent.relations.views import FIELDS, Status, Thing, View, Walls, World
+from rq_agent.relations.views import Status, Thing, Walls, World
 
-_COUNT = {Thing: 12_000, Walls: 1_000, Status: 1_000}
-_KINDS = ("obstacle", "trophy", "enemy_shot", "obstacle", "own_shot", "obstacle", "shield", "blip")
-# Each field's lowest and highest value. Any other field is a distance to a wall.
-_RANGES = {
-    **dict.fromkeys(["dx", "dy"], (-160, 160)),
-    **dict.fromkeys(["vx", "vy", "own_vx", "own_vy"], (-16, 16)),
-    **dict.fromkeys(["width", "height"], (1, 40)),
-    **dict.fromkeys(["last_dx", "last_dy"], (-1, 1)),
-    **dict.fromkeys(["fuel", "cargo"], (0, 100)),
-    **dict.fromkeys(["left", "right", "up", "down", "up_left", "up_right"], (0, 200)),
-    "last_fire": (0, 1),
-    "rank": (0, 12),
-    "x": (0, 159),
-    "y": (0, 209),
-}
+_BASES = 8
+_SEARCH = 20_000  # views tried for a relation that is true of no fixed one
 
 
 @cache
@@ -37,29 +20,38 @@ def fingerprints(relations: RelationSet) -> dict[str, str]:
 
 
 def _fingerprint(relation: Relation) -> str:
-    answers = [relation(view) for view in _fixed_views(relation.view)]
-    return sha256(repr(answers).encode()).hexdigest()[:16]
+    views = fixed_views(relation.view)
+    answers = [relation(view) for view in views]
+    true_of = [view for view, answer in zip(views, answers, strict=True) if answer != NO_ATOM]
+    if relation.view is World:
+        edges = [line for world in true_of[:2] for line in _scene_lines(relation, world)]
+    else:
+        bases = [vars(view) for view in true_of[:_BASES]] or _rare_case(relation)
+        edges = [line for base in bases for line in _lines(relation, relation.view, base)]
+    return sha256(repr((answers, edges)).encode()).hexdigest()[:16]
 
 
-@cache
-def _fixed_views(view: type) -> list[View]:
-    if view is not World:
-        columns = [_column(view, field) for field in FIELDS[view]]
-        return [view(*values) for values in zip(*columns, strict=True)]
-    things: list[Any] = _fixed_views(Thing)
-    parts: Any = enumerate(zip(_fixed_views(Status), _fixed_views(Walls), strict=True))
-    return [World(me, walls, tuple(things[8 * i : 8 * i + i % 8])) for i, (me, walls) in parts]
+def _rare_case(relation: Relation) -> list[Values]:
+    starts = map(vars, fixed_views(relation.view)[:500])
+    tried = islice(explore(relation, relation.view, starts, domains(relation.view), 4), _SEARCH)
+    return list(islice((values for values, answer in tried if answer != NO_ATOM), 1))
 
 
-def _column(view: type, field: str) -> list[Any]:
-    stream = shake_128(f"{view.__name__}.{field}".encode()).digest(4 * _COUNT[view])
-    draws = np.frombuffer(stream, "<u4").astype(np.int64)
-    if field in ("kind", "heading"):
-        names = _KINDS if field == "kind" else ("up", "left", "right")
-        return [names[draw % len(names)] for draw in draws.tolist()]
-    low, high = _RANGES.get(field, (-60, 200))
-    # Thresholds are mostly small, so most values are drawn from a range shrunk toward zero.
-    shrink = np.array([1, 2, 4, 12])[draws % 4] if high > 1 and field not in ("x", "y") else 1
-    low, high = -(-low // shrink), high // shrink
-    values: list[int] = (low + draws // 4 % (high - low + 1)).tolist()
-    return values
+def _lines(question: Question, view: type, base: Values) -> Iterator[object]:
+    """The answers as each field varies alone, which cross every threshold round `base`."""
+    for field in sorted(ask(question, view, base)[1]):
+        line = [ask(question, view, base | {field: value})[0] for value in domains(view)[field]]
+        if len(set(line)) > 1:
+            yield field, line
+
+
+def _scene_lines(relation: Relation, world: World) -> Iterator[object]:
+    status, walls, things = world.status, world.walls, world.things
+    yield from _lines(lambda me: relation(World(me, walls, things)), Status, vars(status))
+    yield from _lines(lambda free: relation(World(status, free, things)), Walls, vars(walls))
+    for i, thing in enumerate(things):
+
+        def with_other(other: Thing, i: int = i) -> int:
+            return relation(World(status, walls, (*things[:i], other, *things[i + 1 :])))
+
+        yield from _lines(with_other, Thing, vars(thing))

@@ -1,5 +1,6 @@
 """The paper's relations (Eq. 8 to 10). docs/paper.md lists where they fill its gaps."""
 
+from rq_agent.relations.laws import covering, exclusive, implies, translation
 from rq_agent.relations.relation import for_each, one_of
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import Thing, Walls
@@ -60,10 +61,31 @@ def far_object_at(thing: Thing) -> tuple[str, str] | None:
     return object_at(thing) if thing.kind in ROLES and far_from_object(thing) else None
 
 
+def in_range(thing: Thing) -> bool:
+    """Within n, beyond which the paper ignores an object."""
+    return thing.distance < FAR_RADIUS
+
+
 _MIRROR = [("left", "right"), ("L", "R"), ("UL", "UR")]
+_LAWS = [
+    exclusive(close_to_object, far_from_object),
+    covering(close_to_object, far_from_object, within=in_range),
+    implies(object_at, in_range),
+    translation(object_at, close_to_wall),
+]
+_SPLIT_LAWS = [
+    exclusive(close_object_at, far_object_at),
+    covering(close_object_at, far_object_at, within=object_at),
+    translation(close_object_at, far_object_at, close_to_wall),
+]
 
 # (no object, or 2 kinds × 8 directions) × (no wall, or 6 walls) = 119 r-states
-PAPER = RelationSet(object_at, close_to_wall, mirror=_MIRROR, needs=["obstacle"])
+PAPER = RelationSet(object_at, close_to_wall, mirror=_MIRROR, needs=["obstacle"], laws=_LAWS)
 PAPER_SPLIT = RelationSet(
-    close_object_at, far_object_at, close_to_wall, mirror=_MIRROR, needs=["obstacle"]
+    close_object_at,
+    far_object_at,
+    close_to_wall,
+    mirror=_MIRROR,
+    needs=["obstacle"],
+    laws=_SPLIT_LAWS,
 )

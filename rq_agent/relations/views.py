@@ -86,3 +86,14 @@ View = Thing | Walls | Status | World
 FIELDS: dict[type, tuple[str, ...]] = {
     view: tuple(field.name for field in fields(view)) for view in (Thing, Walls, Status)
 }
+
+
+def spell(view: object) -> str:
+    """A view as Python, without the fields that have their defaults."""
+    if isinstance(view, tuple):
+        return f"({', '.join(map(spell, view))}{',' * (len(view) == 1)})"
+    if not isinstance(view, View):
+        return repr(view)
+    values = ((field, getattr(view, field.name)) for field in fields(view))
+    given = (f"{field.name}={spell(value)}" for field, value in values if value != field.default)
+    return f"{type(view).__name__}({', '.join(given)})"
