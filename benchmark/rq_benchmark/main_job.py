@@ -24,7 +24,7 @@ def benchmark(
 ) -> Report:
     """Run a profile or a .toml file into `out`, by default runs/NAME. Run again, it resumes."""
     plan = load_plan(profile)
-    folder = Path("runs", Path(profile).stem.lower()) if out is None else Path(out)
+    folder = Path("runs", Path(profile).stem) if out is None else Path(out)
     failures = run_plan(plan, folder, workers)
     report = write_report(folder)
     if failures:

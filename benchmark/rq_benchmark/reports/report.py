@@ -1,28 +1,143 @@
 """Writes a report's files."""
 
+from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from rq_agent.files import write
-from rq_benchmark.reports import tables
-from rq_benchmark.reports.results import read_results
-from rq_benchmark.reports.sentences import describe
-from rq_benchmark.reports.table2 import Row, game_table, table2_rows
+from rq_benchmark.reports import document, tables
+from rq_benchmark.reports.claims import Claim, judge_claims
+from rq_benchmark.reports.document import Part
+from rq_benchmark.reports.drawing import house_style
+from rq_benchmark.reports.results import Results, counted, read_results
+from rq_benchmark.reports.sentences import against_bbf
+from rq_benchmark.reports.table2 import Row, table2_rows
+from rq_benchmark.reports.tables import Table
+from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfers
+from rq_benchmark.stats import Comparison
+
+_MISSING_NAMED = 8
 
 
 class Report(Struct, kw_only=True):
+    format: int = 1
+    html: str
+    markdown: str
+    claims: list[Claim]
     table2: list[Row]
-    missing: dict[str, list[int]]
-    text: str
+    over_bbf: dict[str, float]  # geometric means over the six games
+    transfers: dict[str, dict[str, Comparison | str]]  # by arm and rival; text says why not tested
+    missing: dict[str, list[int]]  # seeds, by arm
+    text: str  # for a terminal
 
 
 def write_report(out: str | Path) -> Report:
-    results = read_results(Path(out))
-    rows, parts = table2_rows(results), []
-    for game, arms in results.trained().items():
-        parts.append(tables.terminal(game_table(game, rows)))
-        parts += [tables.wrap(describe(runs, results)) for runs in arms]
-    text = "\n\n".join(parts)
-    write(Path(out, "report.md"), f"```\n{text}\n```\n")
-    return Report(table2=rows, missing=results.missing(), text=text)
+    """Draw the report of an experiment's folder, from the runs that have finished."""
+    folder = Path(out)
+    results = read_results(folder)
+    rows, pairs = table2_rows(results), transfers(results)
+    claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, rows))
+    with house_style():
+        sections: dict[str, list[Part]] = {
+            "Table 2: scores": [*table2],
+            "Figure 5: scores during training": [*document.figure5_parts(results)],
+            "Figure 6: transfer": [*document.figure6_parts(pairs, results)],
+            "Every source and target": [*document.pairs_parts(pairs)],
+            "Score against frames": [*document.efficiency_parts(results)],
+            "What was given by hand": [*document.given_parts(results)],
+            "How to reproduce it": [*document.reproduce_parts(results, rows)],
+        }
+    missing = _missing(results)
+    context = {"title": results.plan.title, "missing": missing, "claims": claims}
+    files = {
+        name: _templates(name).get_template(f"{name}.jinja").render(context, sections=sections)
+        for name in ("report.html", "report.md")
+    }
+    for name, content in [
+        *_figure_files(sections),
+        *_table_files(table2, rows, pairs),
+        *files.items(),
+    ]:
+        write(folder / name, content)
+    html = str(folder / "report.html")
+    text = [*_terminal(table2, pairs), tables.wrap(missing), f"The report is {html}"]
+    return Report(
+        html=html,
+        markdown=str(folder / "report.md"),
+        claims=claims,
+        table2=rows,
+        over_bbf=against_bbf(results),
+        transfers={each.pair.transfer: each.against for each in pairs if each.tested},
+        missing=results.missing(),
+        text="\n\n".join(filter(None, text)),
+    )
+
+
+def _missing(results: Results) -> str:
+    missing = results.missing()
+    if not missing:
+        return ""
+    named = [
+        f"{name} ({len(seeds)} of {len(results.plan.arms[name].seeds)})"
+        for name, seeds in missing.items()
+    ]
+    if len(named) > _MISSING_NAMED:
+        named[_MISSING_NAMED:] = [f"and {counted(len(named) - _MISSING_NAMED, 'more arm')}"]
+    return (
+        f"Incomplete: the report lacks {counted(sum(map(len, missing.values())), 'run')}, from "
+        f"{', '.join(named)}. The runs that are left may flatter an arm."
+    )
+
+
+def _templates(name: str) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("rq_benchmark.reports"),
+        autoescape=name.endswith(".html"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "base64": lambda content: b64encode(content).decode(),
+        "text": tables.markdown_text,
+        "table": tables.markdown,
+    }
+    return environment
+
+
+def _figure_files(sections: dict[str, list[Part]]) -> Iterator[tuple[str, bytes]]:
+    rows = (part for parts in sections.values() for part in parts if isinstance(part, list))
+    for picture in (picture for row in rows for picture in row):
+        for suffix, content in picture.files.items():
+            yield f"figures/{picture.name}.{suffix}", content
+
+
+def _table_files(
+    table2: list[str | Table], rows: list[Row], pairs: list[Transfer]
+) -> Iterator[tuple[str, str]]:
+    if rows:
+        yield "tables/table2.csv", tables.comma_separated(Row.__struct_fields__, map(astuple, rows))
+        latex = (tables.latex(part) for part in table2 if isinstance(part, Table))
+        yield "tables/table2.tex", "\n\\bigskip\n".join(latex)
+    others = {f"transfer-{each.pair.transfer}": each.table() for each in pairs if each.tested}
+    for block, described in document.described_blocks(pairs).items():
+        others[f"pairs-{block}"] = ratio_table(described)[0]
+    for name, table in others.items():
+        if table.rows:
+            yield f"tables/{name}.csv", tables.comma_separated(table.headers, table.rows)
+            yield f"tables/{name}.tex", tables.latex(table)
+
+
+def _terminal(table2: list[str | Table], pairs: list[Transfer]) -> Iterator[str]:
+    yield "Table 2"
+    for part in table2:
+        yield tables.wrap(part) if isinstance(part, str) else tables.terminal(part)
+    for each in pairs:
+        if each.tested:
+            verdicts = (tables.wrap(each.sentence(role), "  ") for role in RIVALS)
+            yield "\n".join([f"Transfer: {each.title}", *verdicts])

@@ -43,7 +43,7 @@ def describe(runs: Runs, results: Results) -> str:
         text += f": {_versus(main.over_runs, Sample.published(dqn), rival)}."
     else:
         text += ". No published score is on record for this game."
-    parts = [text, protocol_caveat(runs) if dqn else "", _against_controls(runs, results)]
+    parts = [text, protocol_caveat(runs) if dqn else "", against_controls(runs, results)]
     return " ".join(filter(None, [*parts, length_caveat(runs), coverage_caveat(runs)]))
 
 
@@ -57,7 +57,7 @@ def _versus(ours: Sample, other: Sample, name: str) -> str:
     return f"{side} {name} {interval}"
 
 
-def _against_controls(runs: Runs, results: Results) -> str:
+def against_controls(runs: Runs, results: Results) -> str:
     score = scores(runs)[-1]
     one_policy = len(score.by_run) == 1 and score.kind == "frozen"
     ours = Sample.of(score.by_run[0]) if one_policy else score.over_runs

@@ -21,7 +21,7 @@ def headline(comparison: Comparison) -> str:
     effect = test.ratio or test.difference
     relation = "times scratch's" if test.ratio else "from scratch's"
     text = (
-        f"{comparison.verdict}: transfer's area is {_number(effect.value)} {relation} "
+        f"{comparison.verdict}: transfer's area is {number(effect.value)} {relation} "
         f"({level} interval {_ends(effect)}, p = {comparison.p_value:.2g})."
     )
     if comparison.verdict == "equivalent":
@@ -54,8 +54,8 @@ def _row(name: str, measure: Measure) -> list[str]:
     test = measure.test
     return [
         LABELS[name],
-        _number(test.baseline_mean),
-        _number(test.other_mean),
+        number(test.baseline_mean),
+        number(test.other_mean),
         _estimate(test.ratio) if test.ratio else "-",
         _estimate(test.difference),
         f"{measure.p_value:.2g}",
@@ -64,12 +64,12 @@ def _row(name: str, measure: Measure) -> list[str]:
 
 
 def _estimate(estimate: Estimate) -> str:
-    return f"{_number(estimate.value)} ({_ends(estimate)})"
+    return f"{number(estimate.value)} ({_ends(estimate)})"
 
 
 def _ends(estimate: Estimate) -> str:
-    return f"{_number(estimate.low)} to {_number(estimate.high)}"
+    return f"{number(estimate.low)} to {number(estimate.high)}"
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:#.3g}".rstrip(".")

@@ -1,0 +1,109 @@
+"""The paper's Figures 5 and 6, and the picture of all pairs."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rq_benchmark.reports.drawing import BLUE, RED, add_legend, draw_controls, panel
+from rq_benchmark.reports.results import Results, Runs, counted, game_title
+from rq_benchmark.reports.scores import Sample, difference
+from rq_benchmark.reports.tables import Table
+from rq_benchmark.reports.transfer import RIVALS, Transfer
+from rq_benchmark.stats import band
+from rq_benchmark.stats.curves import Floats
+from rq_benchmark.stats.measures import BINS
+
+WINDOW = 1000  # episodes that the paper's Figure 6 averages over
+_COLOURS = {"scratch": RED, "transfer": BLUE, "shuffled": "#e69f00", "blind": "#009e73"}
+
+
+def figure5(runs: Runs, results: Results) -> Figure:
+    s = runs.settings
+    figure, axes = panel(
+        f"{runs.label} on {game_title(s.game)}",
+        "training episodes" if s.episodes else "training frames",
+        f"mean score of {counted(s.evaluation_episodes, 'frozen episode')}",
+    )
+    means = np.array([[each.mean for each in record.evaluations] for record in runs.records])
+    label = f"mean of {counted(len(means), 'run')}"
+    axes.plot(s.evaluate_at, means.mean(axis=0), "o-", color=BLUE, markersize=4, label=label)
+    axes.plot(s.evaluate_at, means.T, color=BLUE, alpha=0.3, lw=0.7)
+    draw_controls(axes, results, runs)
+    gaps = [difference(Sample.of(point.tolist()), Sample.exactly(0)) for point in means.T]
+    if ends := [(gap.low, gap.high) for gap in gaps if gap]:
+        _shade(axes, np.array(s.evaluate_at, float), *np.transpose(ends), colour=BLUE)
+    _settle_scale(axes, means)
+    add_legend(figure, 3)
+    return figure
+
+
+def figure6_by_episodes(transfer: Transfer) -> Figure:
+    figure, axes = panel(transfer.title, "episodes", f"mean score of the last {WINDOW:,} episodes")
+    for role in ("scratch", "transfer"):
+        lines = [running_mean(curve.scores) for curve in transfer.arms[role].curves]
+        for line in lines:
+            axes.plot(np.arange(len(line)) + 1, line, color=_COLOURS[role], alpha=0.3, lw=0.7)
+        shortest = min(map(len, lines))
+        mean = np.mean([line[:shortest] for line in lines], axis=0)
+        label = f"{role}, {counted(len(lines), 'run')}"
+        axes.plot(np.arange(shortest) + 1, mean, color=_COLOURS[role], lw=2, label=label)
+    axes.set_ylim(bottom=min(0, axes.dataLim.y0))
+    add_legend(figure, 2)
+    return figure
+
+
+def running_mean(scores: Floats) -> Floats:
+    """Over the last WINDOW scores, or all so far."""
+    sums = np.cumsum(scores)
+    sums[WINDOW:] -= sums[:-WINDOW].copy()
+    return sums / np.minimum(np.arange(len(sums)) + 1, WINDOW)
+
+
+def figure6_by_frames(transfer: Transfer, results: Results) -> Figure:
+    figure, axes = panel(transfer.title, "training frames", "score of training episodes")
+    means = []
+    for role, runs in transfer.arms.items():
+        if runs.records:
+            drawn, colour = band(runs.curves, transfer.end, BINS), _COLOURS[role]
+            width = 2 if role in ("scratch", "transfer") else 1.2
+            axes.plot(
+                drawn.frames, drawn.mean, color=colour, lw=width, label=RIVALS.get(role, role)
+            )
+            if drawn.low is not None and drawn.high is not None:
+                _shade(axes, drawn.frames, drawn.low, drawn.high, colour=colour)
+            means.append(drawn.mean)
+    draw_controls(axes, results, transfer.arms["transfer"])
+    axes.set_xlim(0, transfer.end)
+    _settle_scale(axes, np.array(means))
+    add_legend(figure, 3)
+    return figure
+
+
+def _shade(axes: Axes, x: Floats, *ends: Floats, colour: str) -> None:
+    axes.fill_between(x, ends[0], ends[1], color=colour, alpha=0.13, lw=0)
+
+
+def _settle_scale(axes: Axes, scores: Floats) -> None:
+    """From zero, and not so high that the wide interval of two runs flattens the lines."""
+    if scores.min() >= 0 and scores.max() > 0:
+        highest = max(np.max(np.asarray(line.get_ydata())) for line in axes.lines)
+        axes.set_ylim(0, min(axes.get_ylim()[1], 2 * highest))
+
+
+def pairs_figure(table: Table, ratios: list[list[float | None]]) -> Figure:
+    targets, sources = table.headers[1:], [row[0] for row in table.rows]
+    size = max(5, 2 + 0.75 * len(targets)), 1.7 + 0.45 * len(sources)
+    figure = Figure(size, layout="constrained")
+    axes = figure.add_subplot(xlabel="target", ylabel="source")
+    figure.suptitle(table.title, fontsize=10, wrap=True)
+    logs = np.log2(np.clip(np.array(ratios, float), 1 / 4, 4))  # None becomes NaN, a blank
+    axes.pcolormesh(logs, cmap="RdBu", vmin=-2, vmax=2, edgecolors="white", lw=2)
+    for (y, x), log in np.ndenumerate(logs):
+        colour = "white" if abs(log) > 1.2 else "black"
+        axes.text(x + 0.5, y + 0.5, table.rows[y][x + 1], ha="center", va="center", color=colour)
+    axes.set_xticks(np.arange(len(targets)) + 0.5, targets, rotation=30, ha="right")
+    axes.set_yticks(np.arange(len(sources)) + 0.5, sources)
+    axes.invert_yaxis()
+    axes.grid(visible=False)
+    axes.spines[:].set_visible(False)
+    return figure

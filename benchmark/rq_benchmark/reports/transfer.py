@@ -1,0 +1,130 @@
+"""Each planned transfer, compared with scratch and with its controls."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from rq_agent.errors import InputError
+from rq_benchmark.plan import Pair
+from rq_benchmark.reports.results import Results, Runs, game_title
+from rq_benchmark.reports.tables import Table
+from rq_benchmark.stats import Comparison, Measure, compare
+from rq_benchmark.stats.curves import common_span
+from rq_benchmark.stats.measures import area
+from rq_benchmark.stats.text import LABELS, number
+
+RIVALS = {"scratch": "scratch", "shuffled": "shuffled source", "blind": "state-blind source"}
+
+
+@dataclass
+class Transfer:
+    pair: Pair
+    source: Runs
+    arms: dict[str, Runs]  # by role
+
+    @property
+    def tested(self) -> bool:
+        return self.pair.shuffled is not None
+
+    @property
+    def title(self) -> str:
+        runs = self.arms["transfer"]
+        games = f"{game_title(self.source.settings.game)} to {game_title(runs.settings.game)}"
+        return f"{runs.label}, {games}"
+
+    @property
+    def drawable(self) -> bool:
+        return all(self.arms[role].records for role in ("scratch", "transfer"))
+
+    @cached_property
+    def end(self) -> float:
+        """The frames that every run has reached."""
+        return common_span([curve for runs in self.arms.values() for curve in runs.curves])[1]
+
+    def mean_area(self, role: str) -> float:
+        return fmean(area(curve, 0, self.end) for curve in self.arms[role].curves)
+
+    @cached_property
+    def against(self) -> dict[str, Comparison | str]:
+        """For each rival, the comparison or why there is none."""
+        return {role: self._compare(role) for role in RIVALS if role in self.arms}
+
+    def _compare(self, role: str) -> Comparison | str:
+        arms = self.arms[role].curves, self.arms["transfer"].curves
+        if min(map(len, arms)) < 2:
+            return "an arm has fewer than two runs, so a difference cannot be told from chance"
+        try:
+            return compare(*arms, budget=self.end)
+        except InputError as error:
+            return str(error).rstrip(".")
+
+    def sentence(self, role: str) -> str:
+        found = self.against[role]
+        if isinstance(found, str):
+            return f"Against {RIVALS[role]}: not tested, as {found}."
+        text = f"Against {RIVALS[role]}: {found.verdict}. {effect('area', found.area)}"
+        if found.runs_needed:
+            text += f" A fresh experiment needs about {found.runs_needed:,} runs an arm."
+        return text
+
+    def notes(self) -> list[str]:
+        found = self.against["scratch"]
+        return [] if isinstance(found, str) else found.notes
+
+    def table(self) -> Table:
+        rows = []
+        for role, found in self.against.items():
+            if isinstance(found, Comparison):
+                measures = {"area": found.area} | (found.secondary if role == "scratch" else {})
+                rows += [_row(role, name, measure) for name, measure in measures.items()]
+        headers = ["against", "measure", "verdict", "theirs", "transfer's", "ratio (95%)", "p"]
+        return Table(self.title, headers, "lllrrrr", rows)
+
+
+def transfers(results: Results) -> list[Transfer]:
+    found = []
+    for pair in results.plan.pairs:
+        names = filter(None, (pair.scratch, pair.transfer, pair.shuffled, pair.blind))
+        arms: dict[str, Runs] = {results.arms[name].arm.role: results.arms[name] for name in names}
+        found.append(Transfer(pair, results.arms[pair.source], arms))
+    return found
+
+
+def effect(name: str, measure: Measure) -> str:
+    test = measure.test
+    ratio = f"ratio {_ratio(measure)}, " if test.ratio else ""
+    return (
+        f"Transfer's {name} is {number(test.other_mean)} against {number(test.baseline_mean)}; "
+        f"{ratio}p = {measure.p_value:.2g}."
+    )
+
+
+def _ratio(measure: Measure) -> str:
+    ratio = measure.test.ratio
+    return f"{ratio.value:.2f} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
+
+
+def _row(role: str, name: str, measure: Measure) -> list[str]:
+    means = map(number, (measure.test.baseline_mean, measure.test.other_mean))
+    p_value = f"{measure.p_value:.2g}"
+    return [RIVALS[role], LABELS[name], measure.verdict, *means, _ratio(measure), p_value]
+
+
+def ratio_table(described: list[Transfer]) -> tuple[Table, list[list[float | None]]]:
+    """Transfer's mean area over scratch's, with a row a source and a column a target."""
+    ratios = {}
+    for each in described:
+        scratch = each.mean_area("scratch") if each.drawable else 0
+        games = each.source.settings.game, each.arms["transfer"].settings.game
+        ratios[games] = each.mean_area("transfer") / scratch if scratch > 0 else None
+    targets = list(dict.fromkeys(target for _, target in ratios))
+    # Sources in the targets' order, so that the pairs of a game with itself form a diagonal.
+    sources = [game for game in targets if any(game == source for source, _ in ratios)]
+    sources += dict.fromkeys(source for source, _ in ratios if source not in targets)
+    grid = [[ratios.get((source, target)) for target in targets] for source in sources]
+    rows = [
+        [game_title(source), *("" if ratio is None else f"{ratio:.2f}" for ratio in row)]
+        for source, row in zip(sources, grid, strict=True)
+    ]
+    title = f"{described[0].arms['transfer'].label}: transfer's area over scratch's"
+    return Table(title, ["source", *map(game_title, targets)], "l" + "r" * len(targets), rows), grid
