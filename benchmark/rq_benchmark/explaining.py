@@ -1,6 +1,7 @@
 """Why a policy acts as it does: a table as rules, and any agent by withholding relations."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterable
 from random import Random
 
 import numpy as np
@@ -67,7 +68,6 @@ class Effect(Struct, frozen=True):
     name: str
     true: int
     changed: int
-    favours: str | None  # the action that it most often tipped the choice to
 
 
 class Influence(Struct, frozen=True, tag_field="method", tag="withholding"):
@@ -86,7 +86,7 @@ def measure_influence(frozen: FrozenPlay, episodes: int, progress: Progress = fl
     moments = _sample(frozen, episodes, progress)
     atoms = frozen.relations.atoms
     owners = np.array([r.function.__name__ for r in frozen.relations.relations for _ in r.atoms])
-    by_relation, by_atom, unsteady = _Tally(owners.tolist()), _Tally([]), 0
+    by_relation, by_atom, unsteady = _Tally(owners.tolist()), _Tally(), 0
 
     def choice(observation: Observation, draw: int) -> int:
         frozen.rng.seed(draw)  # the same draws, so that chance is never taken for influence
@@ -99,10 +99,11 @@ def measure_influence(frozen: FrozenPlay, episodes: int, progress: Progress = fl
             for tally, labels in (by_relation, owners[moment.atoms]), (by_atom, names):
                 for label in dict.fromkeys(labels.tolist()):
                     without = moment._replace(atoms=moment.atoms[labels != label])
-                    tally.add(label, chosen, choice(without, draw))
+                    tally.true[label] += 1
+                    tally.changed[label] += choice(without, draw) != chosen
             unsteady += choice(moment, draw) != chosen
     where = frozen.game, frozen.protocol, frozen.seed, episodes
-    return Influence(*where, len(moments), int(unsteady), by_relation.effects(), by_atom.effects())
+    return Influence(*where, len(moments), unsteady, by_relation.effects(), by_atom.effects())
 
 
 def _sample(frozen: FrozenPlay, episodes: int, progress: Progress) -> list[Observation]:
@@ -128,19 +129,10 @@ def _sample(frozen: FrozenPlay, episodes: int, progress: Progress) -> list[Obser
 
 
 class _Tally:
-    def __init__(self, listed_even_if_never_true: list[str]) -> None:
-        self._true = Counter(dict.fromkeys(listed_even_if_never_true, 0))
-        self._tipped: defaultdict[str, Counter[str]] = defaultdict(Counter)
-
-    def add(self, name: str, chosen: int, without: int) -> None:
-        self._true[name] += 1
-        if without != chosen:
-            self._tipped[name][ACTIONS[chosen]] += 1
+    def __init__(self, listed_even_if_never_true: Iterable[str] = ()) -> None:
+        self.true = Counter(dict.fromkeys(listed_even_if_never_true, 0))
+        self.changed: Counter[str] = Counter()
 
     def effects(self) -> list[Effect]:
-        effects = []
-        for name, true in self._true.items():
-            tipped = self._tipped[name]
-            favours = max(tipped, key=tipped.__getitem__, default=None)
-            effects.append(Effect(name, true, tipped.total(), favours))
+        effects = (Effect(name, true, self.changed[name]) for name, true in self.true.items())
         return sorted(effects, key=lambda effect: -effect.changed)

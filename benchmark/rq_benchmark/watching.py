@@ -156,6 +156,11 @@ class _Gif:
         changes = np.where(pixels == self._last, np.uint8(self._UNCHANGED), pixels)
         # A GIF counts in hundredths, so each delay makes up for the rounding of those before.
         hundredths = round(100 * (self._seconds + seconds)) - round(100 * self._seconds)
-        options = {"duration": 10 * hundredths, "transparency": self._UNCHANGED, "disposal": 1}
-        self._file.writelines(GifImagePlugin.getdata(Image.fromarray(changes), **options))
+        frame = GifImagePlugin.getdata(
+            Image.fromarray(changes),
+            duration=10 * hundredths,
+            transparency=self._UNCHANGED,
+            disposal=1,
+        )
+        self._file.writelines(frame)
         self._last, self._seconds = pixels, self._seconds + seconds

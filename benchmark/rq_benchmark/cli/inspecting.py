@@ -175,14 +175,14 @@ def _influence_text(found: "Influence", top: int) -> str:
         rows = [
             [
                 each.name,
-                each.favours or "",
                 f"{each.changed / found.decisions:.1%}",
                 f"{each.true / found.decisions:.1%}",
                 f"{each.changed:,} of {each.true:,}",
             ]
             for each in effects[:top]
         ]
-        return _table(rows, [what, "favours", "changes", "true", "changes when true"], 2)
+        heading = f"{what} ({len(rows):,} of {len(effects):,})"
+        return _table(rows, [heading, "changes", "true", "changes when true"], 1)
 
     parts = [
         f"How often the action changes when something is withheld, in {found.decisions:,} "
@@ -190,8 +190,8 @@ def _influence_text(found: "Influence", top: int) -> str:
         f"{found.protocol}, seed {found.seed}).",
         table("relation", found.relations),
         table("atom", found.atoms),
-        "A changed action need not be a worse one, and relations that overlap cover for each "
-        "other.",
+        "A changed action need not be a worse one. Relations that overlap cover for each other,\n"
+        "and an atom that is always true can only be acting as a bias.",
     ]
     if found.unsteady:
         parts.append(
