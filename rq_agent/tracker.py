@@ -138,16 +138,19 @@ def _drawn_again(earlier: Boxes, row: int, boxes: Boxes) -> bool:
     return again
 
 
-@inlined
+@borrowing
 def _facing(screen: Screen, game: Table, objects: Boxes, heading: int) -> int:
     """A helicopter or submarine faces the side where most of its pixels are."""
     x0, x1 = objects[0, X0], objects[0, X1]
     moment = 0
     for y in range(objects[0, Y0], objects[0, Y1]):
+        pixels = 0
         for x in range(x0, x1):
-            moment += (2 * x + 1 - x0 - x1) * (game[_ROLES, screen[y, x]] >> _OF_AGENT & 1)
-    unclear = 2 * abs(moment) <= 3 * (x1 - x0)  # as when it is partly hidden
-    return heading if unclear else RIGHT if moment > 0 else LEFT
+            drawn = game[_ROLES, screen[y, x]] >> _OF_AGENT & 1
+            pixels, moment = pixels + drawn, moment + drawn * (2 * x + 1 - x0 - x1)
+        if not pixels:  # it is partly hidden, and the rest may mislead
+            return heading
+    return heading if moment == 0 else RIGHT if moment > 0 else LEFT
 
 
 @borrowing

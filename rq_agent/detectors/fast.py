@@ -17,6 +17,7 @@ _BACKGROUND, _LAND, _IGNORED = -1, -2, -3
 _BLOB_LAYER, _BLOB_EVIDENCE, _BLOB_SOLID = 0, 5, 6  # a blob's other columns are a box's
 _SCENERY_WIDTH = 16  # land goes on behind a house or a tree
 _WALL_KIND = 0
+_MAX_BLOBS = 8 * MAX_BOXES  # a ragged sprite starts as several blobs, which merge lower down
 
 
 class FastDetector:
@@ -55,7 +56,7 @@ def _colour_table(game: Game) -> Table:
 
 @kernel
 def _detect(screen: Screen, colours: Table, sprites: Table, field: Table) -> Boxes:
-    boxes, blobs = np.empty((MAX_BOXES, 5), np.int32), np.empty((MAX_BOXES, 7), np.int32)
+    boxes, blobs = np.empty((MAX_BOXES, 5), np.int32), np.empty((_MAX_BLOBS, 7), np.int32)
     scratch = np.full((2, WIDTH), -1, np.int32)
     return boxes[: _scan(screen, colours, sprites, field, boxes, blobs, scratch)]
 
@@ -115,7 +116,7 @@ def _find_runs(screen: Screen, y: int, left: int, right: int, ends: Table) -> in
         while changes:
             x = 64 * word + np.int64(trailing_zeros(changes))
             ends[runs] = x
-            runs += (left < x) & (x < right)
+            runs += int((left < x) & (x < right))
             changes &= changes - np.uint64(1)
     ends[runs] = right
     return runs + 1
@@ -160,7 +161,7 @@ def _add_run(
             solid = max(solid, blobs[i, _BLOB_SOLID])
             blobs[i, _BLOB_LAYER] = _IGNORED
             home = i
-    if home < MAX_BOXES:
+    if home < len(blobs):
         blobs[home, _BLOB_EVIDENCE], blobs[home, _BLOB_SOLID] = evidence, solid
     return max(count, _add(blobs, home, layer, x0, y0, x1, y1))
 
@@ -205,7 +206,7 @@ def _trim(
 @inlined
 def _add(boxes: Boxes, i: int, kind: int, x0: int, y0: int, x1: int, y1: int) -> int:
     """Write row `i` if there is room, and return the next free row."""
-    if i < MAX_BOXES:
+    if i < len(boxes):
         boxes[i, KIND], boxes[i, X0], boxes[i, Y0] = kind, x0, y0
         boxes[i, X1], boxes[i, Y1] = x1, y1
-    return min(i + 1, MAX_BOXES)
+    return min(i + 1, len(boxes))
