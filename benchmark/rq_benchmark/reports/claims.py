@@ -12,18 +12,17 @@ from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.scores import Sample, difference, scores
 from rq_benchmark.reports.sentences import (
     SHORT,
-    against_controls,
     coverage_caveat,
     introduce,
     length_caveat,
     protocol_caveat,
     score_phrase,
 )
+from rq_benchmark.reports.table2 import DQN_FRAMES, PAPER_FRAMES
 from rq_benchmark.reports.transfer import RIVALS, Transfer, effect
 from rq_benchmark.stats import Estimate
 
 SOURCE, TARGET = "riverraid", "chopper_command"
-DQN_FRAMES = 10_000_000
 COMPARABLE = 0.8  # of DQN's score; the paper calls 0.84 comparable
 CURVE_EPISODES, TRANSFER_EPISODES = 500, 1000  # in the paper
 
@@ -56,7 +55,7 @@ def judge_claims(results: Results, transfers: list[Transfer]) -> list[Claim]:
     ]
     pair = max(pairs, key=lambda each: _rank(each.arms["transfer"]), default=None)
     return [
-        _comparable(trained, results),
+        _comparable(trained),
         _rising(trained),
         _transferring("With transfer, the agent starts higher.", "jumpstart", pair),
         _transferring("With transfer, learning is more stable.", "instability", pair),
@@ -72,7 +71,7 @@ def _is_papers(runs: Runs) -> bool:
 
 
 def _rank(runs: Runs) -> tuple[bool, bool, int]:
-    """Which arm decides a claim: the longest paid by Eq. 5, or the first of equals. Never the best."""
+    """A claim rests on the longest arm paid by Eq. 5, or the first of equals: never the best."""
     finished = bool(runs.records)
     return finished, runs.settings.reward != "score", runs.frames if finished else 0
 
@@ -97,7 +96,7 @@ def _caveats(runs: Runs, *others: str) -> str:
     return " ".join(filter(None, (single, *others, paid)))
 
 
-def _comparable(trained: list[Runs], results: Results) -> Claim:
+def _comparable(trained: list[Runs]) -> Claim:
     claim = "RQ-learning is comparable to DQN on River Raid, in fewer frames."
     fewer = [r for r in trained if (r.frames if r.records else r.settings.budget) < DQN_FRAMES]
     runs = max(fewer, key=_rank, default=None)
@@ -105,24 +104,16 @@ def _comparable(trained: list[Runs], results: Results) -> Claim:
         return _untested(claim, bool(runs), "runs of rq on River Raid, under 10M frames")
     score, dqn = scores(runs)[0], published_score(SOURCE, "dqn", DQN_FRAMES)
     bar = Sample(COMPARABLE * dqn.mean, COMPARABLE * (dqn.sd or 0), dqn.runs or 1)
-    gap = difference(score.over_runs, bar)
-    interval = (
-        f" (95% interval of ours less that: {gap.low:+,.0f} to {gap.high:+,.0f})" if gap else ""
-    )
+    gap, paper = difference(score.over_runs, bar), published_score(SOURCE, "paper_rq", PAPER_FRAMES)
     evidence = (
-        f"{introduce(runs)} scores {score_phrase(score)}, {score.mean / dqn.mean:.0%} of DQN's "
-        f"{dqn.mean:,.0f} at {format_count(DQN_FRAMES)} frames. The paper reports "
-        f"{published_score(SOURCE, 'paper_rq', 8_400_000).mean:,.0f}. We take comparable to mean "
-        f"at least {COMPARABLE:.0%} of DQN's, {bar.mean:,.0f}{interval}. "
-        f"{against_controls(runs, results)}"
+        f"{introduce(runs)} scores {score_phrase(score)}: {score.mean / dqn.mean:.0%} of DQN's "
+        f"{dqn.mean:,.0f} at {format_count(DQN_FRAMES)} frames, where the paper reports "
+        f"{paper.mean:,.0f}. We take comparable to mean at least {COMPARABLE:.0%}, {bar.mean:,.0f}."
     )
-    others = [
-        f"{introduce(other)} scores {score_phrase(scores(other)[0])}"
-        for other in fewer
-        if other is not runs and other.records
-    ]
-    if others:
-        evidence += f" Beside it, {'; '.join(others)}."
+    if gap:
+        evidence += f" Ours differs from that by {gap.low:+,.0f} to {gap.high:+,.0f}, at 95%."
+    if any(other.records for other in fewer if other is not runs):
+        evidence += " Table 2 has its other rewards and budgets."
     short = length_caveat(runs)
     caveat = _caveats(runs, short, coverage_caveat(runs), protocol_caveat(runs))
     return Claim(claim, _finding(gap), evidence, caveat, bool(short))
@@ -187,7 +178,8 @@ def _secondary(pair: Transfer, name: str) -> tuple[Finding, str]:
     if name not in found.secondary:
         return "not tested by this profile", f"It needs {needs}."
     measure = found.secondary[name]
-    return _FINDINGS.get(measure.verdict, "not supported"), effect(meaning, measure)
+    evidence = f"{effect(meaning, measure)} That p has Holm's correction; the interval has none."
+    return _FINDINGS.get(measure.verdict, "not supported"), evidence
 
 
 def _knowledge(pair: Transfer) -> tuple[Finding, str]:

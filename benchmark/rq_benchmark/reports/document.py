@@ -37,13 +37,13 @@ class Command(NamedTuple):
 Part = str | Heading | Table | Command | list[Picture]
 
 
-def table2_parts(results: Results, rows: list[Row]) -> Iterator[str | Table]:
+def table2_parts(results: Results, rows: dict[str, list[Row]]) -> Iterator[str | Table]:
     if not rows:
         yield "There is no Table 2: it needs a finished run of a [[train]] block on one game."
         return
     for game, arms in results.trained().items():
-        if (table := game_table(game, rows)).rows:
-            yield table
+        if game in rows:
+            yield game_table(game, rows[game])
         yield from (describe(runs, results) for runs in arms)
     for runs in results.finished("train"):
         if len(runs.settings.games) > 1:
@@ -139,7 +139,8 @@ def pairs_parts(transfers: list[Transfer]) -> Iterator[Part]:
         caption = (
             f"The area under transfer's training curve over scratch's, for {introduce(runs)}. "
             "Blue is above 1 and red below. This only describes: there are no controls and no "
-            "tests, and among many pairs some stand out by chance. A blank has no finished runs, "
+            "tests, and among many pairs some stand out by chance. A blank is a game with itself, "
+            "a pair without runs, "
             "or a scratch score of zero or less."
         )
         yield [
@@ -158,7 +159,7 @@ def given_parts(results: Results) -> Iterator[Part]:
         "is counted in our frames, so fewer frames does not mean a better learner from pixels."
     )
     yield (
-        "Deaths are inferred from the screen, when the agent vanishes from it, and an agent may "
+        "Deaths are inferred from the screen, and an agent may "
         "learn from them. No agent is shown the emulator's RAM or its count of lives."
     )
 

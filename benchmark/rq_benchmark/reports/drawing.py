@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -57,11 +58,11 @@ def draw_controls(axes: Axes, results: Results, like: Runs) -> None:
 
 def add_legend(figure: Figure, columns: int) -> None:
     """One entry a label, under all the panels."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    figure.legend(entries.values(), list(entries), loc="outside lower center", ncols=columns)
 
 
 def render(figure: Figure) -> dict[str, bytes]:

@@ -16,8 +16,14 @@ from rq_benchmark.reports.results import Results, Runs, game_title
 from rq_benchmark.reports.scores import frozen_score, scores
 from rq_benchmark.stats.curves import common_span
 
-_MARKERS = {"dqn": "s", "sarsa": "v", "rainbow": "P", "dreamerv3": "^", "bbf_rr8": "*"}
-_MARKERS |= {"paper_rq": "D"}
+_MARKERS = {
+    "dqn": "s",
+    "paper_rq": "D",
+    "sarsa": "v",
+    "rainbow": "P",
+    "dreamerv3": "^",
+    "bbf_rr8": "*",
+}
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a"]
 _BINS = 12
 
@@ -31,7 +37,7 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
         axes = figure.add_subplot(rows, columns, index + 1, title=game_title(game), xscale="log")
         axes.set(xlabel="training frames", ylabel="" if index % columns else "score")
         for runs in arms:
-            label = f"{runs.label}, {runs.settings.reward}, {runs.settings.protocol}"
+            label = f"Our {runs.label} ({runs.settings.reward}, {runs.settings.protocol})"
             _draw_ours(axes, runs, label, colours[label])
         if random := results.control("random", arms[0].settings):
             level = scores(random)[0].mean
@@ -46,9 +52,9 @@ def _draw_ours(axes: Axes, runs: Runs, label: str, colour: str) -> None:
     end = common_span(runs.curves)[1]
     edges = np.geomspace(min(10_000, end / 10), end, _BINS + 1)
     mean = np.mean([curve.heights(edges) for curve in runs.curves], axis=0)
-    axes.plot((edges[:-1] + edges[1:]) / 2, mean, color=colour, lw=1.6, label=label, zorder=3)
+    axes.plot((edges[:-1] + edges[1:]) / 2, mean, color=colour, lw=1.6, label=label)
     if frozen := frozen_score(runs):
-        axes.plot(runs.frames, frozen.mean, "o", color=colour, mec="white", ms=7, zorder=4)
+        axes.plot(runs.frames, frozen.mean, "o", color=colour, mec="white", ms=7)
 
 
 def _draw_published(axes: Axes, game: str) -> None:
@@ -57,7 +63,7 @@ def _draw_published(axes: Axes, game: str) -> None:
             points = np.transpose([(row.frames or 0, row.mean) for row in rows])
             size = 9 if marker == "*" else 4.5
             label = "RQ-learning (the paper)" if agent == "paper_rq" else rows[0].name
-            axes.plot(*points, color=GREY, marker=marker, mfc="white", ms=size, lw=0.5, label=label)
+            axes.plot(*points, color=GREY, marker=marker, mfc="none", ms=size, lw=0.5, label=label)
     for human in published(game, "human"):
         axes.axhline(human.mean, color=GREY, linestyle="--", lw=1, label=human.name)
 

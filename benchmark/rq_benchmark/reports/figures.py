@@ -20,18 +20,21 @@ _COLOURS = {"scratch": RED, "transfer": BLUE, "shuffled": "#e69f00", "blind": "#
 def figure5(runs: Runs, results: Results) -> Figure:
     s = runs.settings
     figure, axes = panel(
-        f"{runs.label} on {game_title(s.game)}",
+        f"{runs.label} on {game_title(s.game)}" if runs.arm.role == "train" else runs.name,
         "training episodes" if s.episodes else "training frames",
         f"mean score of {counted(s.evaluation_episodes, 'frozen episode')}",
     )
-    means = np.array([[each.mean for each in record.evaluations] for record in runs.records])
+    tests = [record.evaluations for record in runs.records]
+    means = np.array([[each.mean for each in run] for run in tests])
+    # A test waits for the episode's end, so it can come later than the frame asked for.
+    x = np.mean([[e.episodes if s.episodes else e.frames for e in run] for run in tests], axis=0)
     label = f"mean of {counted(len(means), 'run')}"
-    axes.plot(s.evaluate_at, means.mean(axis=0), "o-", color=BLUE, markersize=4, label=label)
-    axes.plot(s.evaluate_at, means.T, color=BLUE, alpha=0.3, lw=0.7)
+    axes.plot(x, means.mean(axis=0), "o-", color=BLUE, markersize=4, label=label)
+    axes.plot(x, means.T, color=BLUE, alpha=0.3, lw=0.7)
     draw_controls(axes, results, runs)
     gaps = [difference(Sample.of(point.tolist()), Sample.exactly(0)) for point in means.T]
     if ends := [(gap.low, gap.high) for gap in gaps if gap]:
-        _shade(axes, np.array(s.evaluate_at, float), *np.transpose(ends), colour=BLUE)
+        _shade(axes, x, *np.transpose(ends), colour=BLUE)
     _settle_scale(axes, means)
     add_legend(figure, 3)
     return figure
@@ -87,7 +90,7 @@ def _settle_scale(axes: Axes, scores: Floats) -> None:
     """From zero, and not so high that the wide interval of two runs flattens the lines."""
     if scores.min() >= 0 and scores.max() > 0:
         highest = max(np.max(np.asarray(line.get_ydata())) for line in axes.lines)
-        axes.set_ylim(0, min(axes.get_ylim()[1], 2 * highest))
+        axes.set_ylim(0, 1.05 * min(max(axes.dataLim.y1, highest), 2 * highest))
 
 
 def pairs_figure(table: Table, ratios: list[list[float | None]]) -> Figure:

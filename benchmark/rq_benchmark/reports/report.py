@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from msgspec import Struct
 from msgspec.structs import astuple
 
@@ -21,6 +22,7 @@ from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfe
 from rq_benchmark.stats import Comparison
 
 _MISSING_NAMED = 8
+_File = tuple[str, str | bytes]  # a name and its content
 
 
 class Report(Struct, kw_only=True):
@@ -39,8 +41,9 @@ def write_report(out: str | Path) -> Report:
     """Draw the report of an experiment's folder, from the runs that have finished."""
     folder = Path(out)
     results = read_results(folder)
-    rows, pairs = table2_rows(results), transfers(results)
-    claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, rows))
+    by_game, pairs = table2_rows(results), transfers(results)
+    rows = [row for game_rows in by_game.values() for row in game_rows]
+    claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, by_game))
     with house_style():
         sections: dict[str, list[Part]] = {
             "Table 2: scores": [*table2],
@@ -53,16 +56,10 @@ def write_report(out: str | Path) -> Report:
         }
     missing = _missing(results)
     context = {"title": results.plan.title, "missing": missing, "claims": claims}
-    files = {
-        name: _templates(name).get_template(f"{name}.jinja").render(context, sections=sections)
-        for name in ("report.html", "report.md")
-    }
-    for name, content in [
-        *_figure_files(sections),
-        *_table_files(table2, rows, pairs),
-        *files.items(),
-    ]:
+    for name, content in chain(_figure_files(sections), _table_files(table2, rows, pairs)):
         write(folder / name, content)
+    for name in ("report.html", "report.md"):
+        write(folder / name, _template(name).render(context, sections=sections))
     html = str(folder / "report.html")
     text = [*_terminal(table2, pairs), tables.wrap(missing), f"The report is {html}"]
     return Report(
@@ -93,7 +90,7 @@ def _missing(results: Results) -> str:
     )
 
 
-def _templates(name: str) -> Environment:
+def _template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("rq_benchmark.reports"),
         autoescape=name.endswith(".html"),
@@ -107,10 +104,10 @@ def _templates(name: str) -> Environment:
         "text": tables.markdown_text,
         "table": tables.markdown,
     }
-    return environment
+    return environment.get_template(f"{name}.jinja")
 
 
-def _figure_files(sections: dict[str, list[Part]]) -> Iterator[tuple[str, bytes]]:
+def _figure_files(sections: dict[str, list[Part]]) -> Iterator[_File]:
     rows = (part for parts in sections.values() for part in parts if isinstance(part, list))
     for picture in (picture for row in rows for picture in row):
         for suffix, content in picture.files.items():
@@ -119,7 +116,7 @@ def _figure_files(sections: dict[str, list[Part]]) -> Iterator[tuple[str, bytes]
 
 def _table_files(
     table2: list[str | Table], rows: list[Row], pairs: list[Transfer]
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[_File]:
     if rows:
         yield "tables/table2.csv", tables.comma_separated(Row.__struct_fields__, map(astuple, rows))
         latex = (tables.latex(part) for part in table2 if isinstance(part, Table))

@@ -5,7 +5,7 @@ from math import prod
 
 from rq_agent.games import GAMES
 from rq_agent.protocols import PROTOCOLS
-from rq_baselines.published import published, published_score
+from rq_baselines.published import Published, published, published_score
 from rq_benchmark.counts import format_count
 from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.scores import (
@@ -36,28 +36,33 @@ def score_phrase(score: Score) -> str:
 def describe(runs: Runs, results: Results) -> str:
     """How an arm compares with DQN and the controls, and what to bear in mind."""
     main = scores(runs)[0]
-    dqn = dqn_for(runs.settings.game, runs.frames)
     text = f"{introduce(runs)} scores {score_phrase(main)}"
-    if dqn:
-        rival = f"DQN's {dqn.mean:,.0f} at {format_count(dqn.frames or 0)} frames"
-        text += f": {_versus(main.over_runs, Sample.published(dqn), rival)}."
+    if dqn := dqn_for(runs.settings.game, runs.frames):
+        last = published(dqn.game, "dqn")[-1]
+        rivals = [dqn, last] if main.mean > dqn.mean and last != dqn else [dqn]
+        text += f": {', and '.join(_versus_dqn(main, rival) for rival in rivals)}."
     else:
         text += ". No published score is on record for this game."
-    parts = [text, protocol_caveat(runs) if dqn else "", against_controls(runs, results)]
+    parts = [text, protocol_caveat(runs) if dqn else "", _against_controls(runs, results)]
     return " ".join(filter(None, [*parts, length_caveat(runs), coverage_caveat(runs)]))
+
+
+def _versus_dqn(score: Score, dqn: Published) -> str:
+    name = f"DQN's {dqn.mean:,.0f} at {format_count(dqn.frames or 0)} frames"
+    return _versus(score.over_runs, Sample.published(dqn), name)
 
 
 def _versus(ours: Sample, other: Sample, name: str) -> str:
     gap = difference(ours, other)
     if gap is None:
         size = f"{ours.mean / other.mean:.2f} times" if other.mean > 0 else "against"
-        return f"{size} {name}, too little data to tell a difference from noise"
-    interval = f"(95% interval of the difference {gap.low:+,.0f} to {gap.high:+,.0f})"
+        return f"{size} {name} (too little data to test)"
+    interval = f"(difference {gap.low:+,.0f} to {gap.high:+,.0f}, at 95%)"
     side = "above" if gap.low > 0 else "below" if gap.high < 0 else "within noise of"
     return f"{side} {name} {interval}"
 
 
-def against_controls(runs: Runs, results: Results) -> str:
+def _against_controls(runs: Runs, results: Results) -> str:
     score = scores(runs)[-1]
     one_policy = len(score.by_run) == 1 and score.kind == "frozen"
     ours = Sample.of(score.by_run[0]) if one_policy else score.over_runs

@@ -11,13 +11,14 @@ from rq_benchmark.reports.scores import Score, scores
 from rq_benchmark.reports.tables import Table
 
 PAPER_FRAMES = 8_400_000
+DQN_FRAMES = 10_000_000
 BBF_FRAMES = 400_000
 
 KEY = (
     "Scores are the game's own points. Scored on: the episodes of each run, either the last of "
-    "training, as Machado et al. score, or frozen play after it. SD runs is the spread of the "
-    "runs' means; SD episodes is the spread of single episodes within a run. A published row "
-    "is listed under the nearest of our protocols, with a * where it differs from that one."
+    "training, as Machado et al. score, or frozen play after it. SD over runs is the spread of "
+    "their means; SD over episodes is the spread within a run. A published row is listed under "
+    "the nearest of our protocols, with a * where it differs from that one."
 )
 
 
@@ -46,9 +47,7 @@ def dqn_for(game: str, frames: int) -> Published | None:
 
 
 def relevant(game: str, arms: list[Runs]) -> list[Published]:
-    """The paper's two cells first."""
-    rows = [dqn_for(game, 0), *published(game, "paper_rq")]
-    rows += [dqn_for(game, runs.frames) for runs in arms]
+    rows = [dqn_for(game, runs.frames) for runs in arms]
     rows += published(game, "dqn")[-1:] + published(game, "sarsa")[:1]
     if any(runs.settings.protocol == "dopamine" for runs in arms):
         rows += published(game, "bbf_rr8") + published(game, "dreamerv3", BBF_FRAMES)
@@ -60,14 +59,20 @@ def control_name(runs: Runs) -> str:
     return f"Best constant: {action}" if action else "Random play"
 
 
-def table2_rows(results: Results) -> list[Row]:
-    rows = []
+def table2_rows(results: Results) -> dict[str, list[Row]]:
+    """For each game: the paper's cells, ours, the controls, then other published scores."""
+    by_game = {}
     for game, arms in results.trained().items():
-        rows += [_ours(runs, score) for runs in arms for score in scores(runs)]
+        papers = published(game, "dqn", DQN_FRAMES) + published(game, "paper_rq")
         controls = [runs for runs in results.finished("control") if runs.settings.game == game]
-        rows += [_ours(runs, scores(runs)[0]) for runs in controls]
-        rows += map(_published, relevant(game, arms))
-    return rows
+        rows = [
+            *map(_published, papers),
+            *(_ours(runs, score) for runs in arms + controls for score in scores(runs)),
+            *(_published(row) for row in relevant(game, arms) if row not in papers),
+        ]
+        if rows:
+            by_game[game] = rows
+    return by_game
 
 
 def _ours(runs: Runs, score: Score) -> Row:
@@ -112,8 +117,7 @@ def _published(row: Published) -> Row:
 
 
 def game_table(game: str, rows: list[Row]) -> Table:
-    rows = [row for row in rows if row.game == file_name(game)]
-    headers = ["agent", "score", "SD runs", "SD episodes", "frames", "runs", "scored on"]
+    headers = ["agent", "score", "SD over runs", "SD over episodes", "frames", "runs", "scored on"]
     return Table(
         title=game_title(game),
         headers=[*headers, "protocol", "reward", "note"],

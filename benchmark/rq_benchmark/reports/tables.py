@@ -33,7 +33,7 @@ def _tabulate(rows: list[list[str]], align: str, style: str, headers: Sequence[s
 def terminal(table: Table) -> str:
     """The last column goes under its row, and SD headings take two lines, to fit 100 columns."""
     top = ["SD over" if each.startswith("SD ") else "" for each in table.headers]
-    rows = [top, [each.removeprefix("SD ") for each in table.headers], *table.rows]
+    rows = [top, [each.removeprefix("SD over ") for each in table.headers], *table.rows]
     cells = [[" ".join(cell.split()) for cell in row[:-1]] for row in rows]
     lines = _tabulate(cells, table.align[:-1], "plain").splitlines()
     text = [table.title, *lines[:2], "-" * max(map(len, lines))]

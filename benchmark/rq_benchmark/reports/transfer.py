@@ -1,5 +1,6 @@
 """Each planned transfer, compared with scratch and with its controls."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -21,16 +22,11 @@ class Transfer:
     pair: Pair
     source: Runs
     arms: dict[str, Runs]  # by role
+    title: str
 
     @property
     def tested(self) -> bool:
         return self.pair.shuffled is not None
-
-    @property
-    def title(self) -> str:
-        runs = self.arms["transfer"]
-        games = f"{game_title(self.source.settings.game)} to {game_title(runs.settings.game)}"
-        return f"{runs.label}, {games}"
 
     @property
     def drawable(self) -> bool:
@@ -86,7 +82,13 @@ def transfers(results: Results) -> list[Transfer]:
     for pair in results.plan.pairs:
         names = filter(None, (pair.scratch, pair.transfer, pair.shuffled, pair.blind))
         arms: dict[str, Runs] = {results.arms[name].arm.role: results.arms[name] for name in names}
-        found.append(Transfer(pair, results.arms[pair.source], arms))
+        source, runs = results.arms[pair.source], arms["transfer"]
+        games = f"{game_title(source.settings.game)} to {game_title(runs.settings.game)}"
+        found.append(Transfer(pair, source, arms, f"{runs.label}, {games}"))
+    titles = Counter(each.title for each in found if each.tested)
+    for each in found:
+        if titles[each.title] > 1:
+            each.title += f" [{each.pair.block}]"
     return found
 
 
@@ -101,7 +103,7 @@ def effect(name: str, measure: Measure) -> str:
 
 def _ratio(measure: Measure) -> str:
     ratio = measure.test.ratio
-    return f"{ratio.value:.2f} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
+    return f"{number(ratio.value)} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
 
 
 def _row(role: str, name: str, measure: Measure) -> list[str]:
