@@ -63,11 +63,16 @@ def _inputs(folder: Path) -> Recordings:
 def _conditions(folder: Path) -> dict[str, str]:
     # numpy may change a Generator's streams in a feature release, and rq-net draws from them.
     rng = np.random.default_rng(0)
-    streams = rng.normal(size=9) * 1e6, rng.random(9) * 1e6, rng.integers(99, size=9)
+    streams = (
+        rng.normal(size=9) * 1e6,
+        rng.random(9) * 1e6,
+        rng.integers(99, size=9),
+        rng.permutation(9),
+    )
     files = sorted((folder / INPUTS).glob("*.npz"))
     return {
         "ale-py": version("ale-py"),
-        "the hash of numpy's random streams": digest(np.int64([*streams, rng.permutation(9)])),
+        "the hash of numpy's random streams": digest(np.array(streams).astype(int)),
         "the list of games": ", ".join(GAMES),
         "the hash of the inputs": digest([path.read_bytes() for path in files]),
     }

@@ -47,7 +47,7 @@ def teach(name: str) -> Pins:
         chosen.append(agent.act(seen))
         agent.learn(action, reward, after)
     if all(np.array_equal(array, before[part]) for part, array in agent.policy.items()):
-        raise RuntimeError(f"{name} learned nothing in {_DECISIONS} decisions")
+        raise RuntimeError(f"{name} learned nothing in {_DECISIONS} decisions: lengthen the lesson")
 
     frozen = make_agent(name, Setup(_RELATIONS, rng, frozen=True))
     copy_into(frozen.policy, agent.policy, name)

@@ -16,7 +16,8 @@ from rq_agent.tracker import Tracker
 from rq_benchmark.regression.pins import draws
 
 CLIP = 6  # decisions, with one action held
-_CLIPS_PLAYED, _KEPT_ONE_IN = 600, 20
+_MOST_CLIPS = 3000
+_IN_PLAY, _KEPT_ONE_IN = 400, 16  # clips that start with the agent on screen
 
 
 class Recording(NamedTuple):
@@ -37,8 +38,12 @@ def record(name: str) -> Recording:
     screens: list[Screen] = []
     scenes: list[Scene] = []
     known: set[tuple[int, bool]] = set()
-    for number, action in enumerate(draws(name, _CLIPS_PLAYED, len(ACTIONS)).tolist()):
-        if not number or emulator.ended():
+    in_play = 0
+    emulator.reset()
+    for action in draws(name, _MOST_CLIPS, len(ACTIONS)).tolist():
+        if in_play == _IN_PLAY:
+            break
+        if emulator.ended():
             emulator.reset()
             tracker.reset()
         shown, seen = [], []
@@ -48,7 +53,8 @@ def record(name: str) -> Recording:
             seen.append(tracker.see(emulator.screen, emulator.earlier_screen, action))
         first, last = (set(scene.objects[:, KIND].tolist()) for scene in (seen[0], seen[-1]))
         events = {(kind, kind in last) for kind in first | last}
-        if (first and number % _KEPT_ONE_IN == 0) or events - known:
+        in_play += bool(first)
+        if (first and in_play % _KEPT_ONE_IN == 0) or events - known:
             screens += shown
             scenes += seen
             known |= events

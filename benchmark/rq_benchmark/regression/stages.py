@@ -104,7 +104,6 @@ def records(recordings: Recordings) -> Pins:
         settings = Settings(
             game="riverraid",
             agent="random",
-            relations="paper",
             reward=reward,
             frames=1000,
             evaluate_at=(0, 500, 1000),

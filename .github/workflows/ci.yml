@@ -1,0 +1,38 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  tox:
+    name: ${{ matrix.environments }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        environments: ["lint,types,tests", benchmark]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: pyproject.toml
+      - run: pip install tox
+      - run: tox -e ${{ matrix.environments }}
+      - name: The work tree is clean
+        run: git status --short && test -z "$(git status --porcelain)"
+      - name: Upload the report
+        if: ${{ !cancelled() && matrix.environments == 'benchmark' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: |
+            runs/
+            !runs/**/*.npz
