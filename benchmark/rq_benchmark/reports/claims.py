@@ -41,7 +41,8 @@ class Claim(Struct, frozen=True):
 
     @property
     def headline(self) -> str:
-        return self.verdict + (" in short runs" if self.short else "")
+        tested = self.verdict != "not tested by this profile"
+        return self.verdict + (" in short runs" if self.short and tested else "")
 
 
 def judge_claims(results: Results, transfers: list[Transfer]) -> list[Claim]:

@@ -6,6 +6,7 @@ from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
@@ -69,14 +70,17 @@ def _draw_published(axes: Axes, game: str) -> None:
 
 
 def _scale(axes: Axes) -> None:
-    logarithmic = [axes.xaxis]
-    if axes.dataLim.y0 > 0 and axes.dataLim.y1 > 5 * axes.dataLim.y0:
+    limits = axes.dataLim
+    _mark_powers(axes.xaxis, (1,) if limits.x1 > 100 * limits.x0 else (1, 2, 5))
+    if 0 < 5 * limits.y0 < limits.y1:
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        logarithmic.append(axes.yaxis)  # type: ignore[arg-type]
-    for axis in logarithmic:
-        axis.set_major_formatter(lambda value, _: format_count(value))
+        _mark_powers(axes.yaxis, (1, 3))
     axes.minorticks_off()
+
+
+def _mark_powers(axis: Axis, multiples: tuple[int, ...]) -> None:
+    axis.set_major_locator(LogLocator(subs=multiples, numticks=12))
+    axis.set_major_formatter(lambda value, _: format_count(value))
 
 
 def published_caption(games: list[str]) -> str:

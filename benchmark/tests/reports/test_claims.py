@@ -92,6 +92,11 @@ def test_short_single_runs_settle_nothing(experiment):
     assert "single run" in claims(out)[4].caveat
 
 
+def test_runs_too_short_to_measure_stability_leave_it_untested(experiment):
+    out = experiment(TRANSFER.replace("1M", "20k"), lambda *_: 1000)
+    assert headlines(out)[3] == UNTESTED
+
+
 def test_unfinished_runs_are_not_called_unplanned(experiment):
     out = experiment(TRAIN + TRANSFER, None, skip=lambda *_: True)
     assert headlines(out) == ["runs missing"] * 5
