@@ -19,7 +19,7 @@ class RQNet:
     reward = "score"
     by_relation = ("embeddings",)
     parameters: ClassVar = {k: Parameter(v, 0, 1e6) for k, v in dict(
-        gamma=0.98, lam=0.8, epsilon=0.01, explore=3000, death=1.5, replay=64, batch=256,
+        gamma=0.98, lam=0.75, epsilon=0.01, explore=3000, death=1.5, replay=64, batch=256,
         rate=1e-3, final_rate=0.3, decay=0.3, average=0.1, scale=0.02, huber=1.0, recent=0.0,
         power=0.0, eps=1e-4, memory=0.003, keep=1.0, dropout=0.0, mirror=1,
     ).items()}  # fmt: skip

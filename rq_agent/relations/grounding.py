@@ -17,7 +17,7 @@ from rq_agent.compiled import inlined, kernel
 from rq_agent.relations.geometry import FIRST_THING_ROW, STATUS_ROW, WALLS_ROW, Geometry, Rows
 from rq_agent.relations.relation import NO_ATOM
 from rq_agent.relations.relation_set import RelationSet
-from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World
+from rq_agent.relations.views import FIELDS, Status, Thing, View, Walls, World
 from rq_agent.scene import KINDS, MAX_BOXES, Scene
 
 Atoms = NDArray[np.int32]  # ascending indices into `RelationSet.atoms`
@@ -47,15 +47,18 @@ class Grounder:
         ).reshape(-1, 2)
         self._trees = np.zeros(_SLOTS, np.uint64)
         # Answers about this scene, which no later path can push out of the table.
-        self._answers = np.zeros((len(self._cached), FIRST_THING_ROW + MAX_BOXES), np.int32)
+        self._answers = np.zeros((FIRST_THING_ROW + MAX_BOXES, len(self._cached)), np.int32)
+        self._calls: list[int] = []
+        self._values: list[Any] = []
+        self._watched = {view: _watched(view, self._values, self._calls) for view in FIELDS}
 
     def __call__(self, scene: Scene) -> Atoms:
         count = self._geometry.measure(scene)
         rows = self._geometry.rows
         atoms = _look_up(self._trees, self._plan, rows, count, self._answers)
         if len(atoms) and atoms[0] < 0:
-            paths = [self._watch(~missing) for missing in atoms.tolist()]
-            atoms = _file(self._trees, self._plan, rows, count, self._answers, np.array(paths))
+            calls = self._ask(atoms.tolist())
+            atoms = _file(self._trees, self._plan, rows, count, self._answers, calls)
         if self._whole_scene and count:
             world = self._geometry.world(count)
             answers = [(relation(world), first) for relation, first in self._whole_scene]
@@ -63,36 +66,34 @@ class Grounder:
             atoms = np.array(sorted(atoms.tolist() + more), np.int32)
         return atoms
 
-    def _watch(self, missing: int) -> tuple[int, int, int, int]:
-        number, row = divmod(missing, self._answers.shape[1])
-        relation = self._cached[number]
-        view = _WATCHED[relation.view](self._geometry.values(relation.view, row))
-        answer = relation(view)
-        return number, row, answer, view.path[0]
+    def _ask(self, missing: list[int]) -> NDArray[np.int32]:
+        """Call the relations. For each call, list its place, the columns read, and ~answer."""
+        calls, values, last_row = self._calls, self._values, -1
+        calls.clear()
+        for place in missing:
+            row, number = divmod(~place, len(self._cached))
+            relation = self._cached[number]
+            if row != last_row:
+                values[:] = self._geometry.values(relation.view, row)
+                last_row = row
+            calls.append(~place)
+            calls.append(~(relation(self._watched[relation.view]) - NO_ATOM))
+        return np.array(calls, np.int32)
 
 
-class _WatchedField:
-    """Notes its first read in the view's path: a hexadecimal digit a field, the first lowest."""
+def _watched(view: type, values: list[Any], reads: list[int]) -> View:
+    """A view of `values` that notes each column as it is read."""
 
-    def __init__(self, name: str, column: int) -> None:
-        self._name, self._column = name, column
+    def field(column: int) -> property:
+        def read(_: View) -> Any:
+            reads.append(column)
+            return values[column]
 
-    def __get__(self, view: Any, _: type) -> Any:
-        seen = view.__dict__
-        seen["path"][0] |= self._column + 1 << 4 * (len(seen) - 2)
-        value = seen[self._name] = seen["values"][self._column]
-        return value
+        return property(read)
 
-
-def _watched(view: type) -> type:
-    def __init__(self: Any, values: list[Any]) -> None:  # noqa: N807
-        self.__dict__.update(values=values, path=[0])
-
-    fields = {name: _WatchedField(name, column) for column, name in enumerate(FIELDS[view])}
-    return type(view.__name__, (view,), {"__init__": __init__, **fields})
-
-
-_WATCHED = {view: _watched(view) for view in FIELDS}
+    fields = {name: field(column) for column, name in enumerate(FIELDS[view])}
+    watched: View = object.__new__(type(view.__name__, (view,), fields))
+    return watched
 
 
 @kernel
@@ -100,28 +101,32 @@ def _look_up(trees: Trees, plan: Rows, rows: Rows, count: int, answers: Rows) ->
     """The true atoms or, if some paths are missing, their places in `answers`, complemented."""
     missing = np.empty(len(plan) * count, np.int32)
     misses = 0
-    for number in range(len(plan)):
-        for row in _rows_seen(plan[number, 0], count):
-            answers[number, row] = _walk(trees, number, rows, row)
-            if answers[number, row] == _UNKNOWN:
-                missing[misses] = ~(number * answers.shape[1] + row)
+    for row in range(count):
+        for number in range(len(plan)):
+            answers[row, number] = NO_ATOM
+            if plan[number, 0] == min(row, FIRST_THING_ROW):
+                answers[row, number] = _walk(trees, number, rows, row)
+            if answers[row, number] == _UNKNOWN:
+                missing[misses] = ~(row * len(plan) + number)
                 misses += 1
     return missing[:misses] if misses else _collect(plan, count, answers)
 
 
 @kernel
 def _file(
-    trees: Trees, plan: Rows, rows: Rows, count: int, answers: Rows, paths: NDArray[np.int64]
+    trees: Trees, plan: Rows, rows: Rows, count: int, answers: Rows, calls: NDArray[np.int32]
 ) -> Atoms:
-    for number, row, answer, path in paths:
-        answers[number, row] = answer
-        key = _child(np.uint64(0), number)
-        while path:
-            column = (path & 15) - 1
-            trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(column)
-            key = _child(key, rows[row, column])
-            path >>= 4
-        trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(_ANSWER + answer - NO_ATOM)
+    i = 0
+    while i < len(calls):
+        row, number = divmod(calls[i], len(plan))
+        key, read = _child(np.uint64(0), number), 0
+        while calls[i := i + 1] >= 0:
+            if not read >> calls[i] & 1:
+                trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(calls[i])
+                key, read = _child(key, rows[row, calls[i]]), read | 1 << calls[i]
+        trees[key % np.uint64(_SLOTS)] = key & ~_ENTRY | np.uint64(_ANSWER + ~calls[i])
+        answers[row, number] = ~calls[i] + NO_ATOM
+        i += 1
     return _collect(plan, count, answers)
 
 
@@ -144,21 +149,16 @@ def _child(key: np.uint64, value: int) -> np.uint64:
     return key ^ key >> np.uint64(31)
 
 
-@inlined
-def _rows_seen(first: int, count: int) -> range:
-    return range(first, count if first == FIRST_THING_ROW else min(first + 1, count))
-
-
 @kernel
 def _collect(plan: Rows, count: int, answers: Rows) -> Atoms:
     """Each true atom once, in order. Relations come in order, so an insertion moves little."""
     atoms = np.empty(len(plan) * count, np.int32)
     found = 0
     for number in range(len(plan)):
-        for row in _rows_seen(plan[number, 0], count):
-            if answers[number, row] == NO_ATOM:
+        for row in range(count):
+            if answers[row, number] == NO_ATOM:
                 continue
-            atom = plan[number, 1] + answers[number, row]
+            atom = plan[number, 1] + answers[row, number]
             place = found
             while place and atoms[place - 1] > atom:
                 place -= 1

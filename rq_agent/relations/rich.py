@@ -8,7 +8,7 @@ from rq_agent.relations.views import LOOKAHEAD, Status, Thing, Walls
 Answer = tuple[str, ...] | None
 
 MAIN = ("obstacle", "trophy", "enemy_shot")
-EVERY = (*MAIN, "own_shot", "shield", "blip")
+EVERY = (*MAIN, "own_shot", "shield")
 CROWD = 8  # of each kind, only the nearest few are described in detail
 SHOT_SPEED = 16  # pixels a decision, roughly, in any game
 
@@ -16,6 +16,7 @@ ACROSS = Bands("left", "right", 5, 14, 30, 60)
 AHEAD = Levels(-60, -25, -6, 8, 24, 48, 80, 120)
 ACROSS_ROUGHLY = Bands("left", "right", 6, 16, 40)
 AHEAD_ROUGHLY = Levels(-30, -6, 14, 40, 80)
+BEYOND = Levels(-260, -140, -80, 0, 150, 200, 300)
 ACROSS_FINELY = Bands("left", "right", 2, 5, 8, 12, 17, 24)
 AHEAD_FINELY = Levels(-16, -8, 0, 8, 14, 20, 28, 36)
 LANE = Bands("left", "right", 2, 4, 6, 9, 12, 16, 21, 28, 38)
@@ -33,6 +34,11 @@ PERCENT = Levels(5, 12, 20, 30, 42, 56, 72, 90)
 @one_of(EVERY, ACROSS, AHEAD)
 def at(thing: Thing) -> Answer:
     return (thing.kind, ACROSS(thing.dx), AHEAD(-thing.dy)) if thing.kind in EVERY else None
+
+
+@one_of(ACROSS_ROUGHLY, BEYOND)
+def on_radar(thing: Thing) -> Answer:
+    return (ACROSS_ROUGHLY(thing.dx), BEYOND(-thing.dy)) if thing.kind == "blip" else None
 
 
 @one_of(MAIN, ACROSS_FINELY, AHEAD_FINELY)
@@ -141,7 +147,7 @@ def cargo(status: Status) -> str | None:
 
 
 RICH = RelationSet(
-    *(at, beside, nearest, in_lane, drifting, travelling, will_pass, aim_off, sized),
+    *(at, on_radar, beside, nearest, in_lane, drifting, travelling, will_pass, aim_off, sized),
     *(space, sliding, advancing, steered, fired, facing, fuel, cargo),
     frame="heading",
     mirror=[("left", "right")],
