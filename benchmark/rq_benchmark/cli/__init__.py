@@ -15,6 +15,7 @@ from rq_benchmark.cli.inspecting import explain, watch
 from rq_benchmark.cli.play import detect, evaluate, train
 from rq_benchmark.cli.regress import regress
 from rq_benchmark.cli.speed import speed
+from rq_benchmark.cli.validate import trial, validate
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -34,6 +35,8 @@ for command in (
     watch,
     explain,
     detect,
+    validate,
+    trial,
     compare,
     regress,
     speed,

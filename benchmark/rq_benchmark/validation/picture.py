@@ -1,0 +1,37 @@
+"""A failing scene as a picture."""
+
+from pathlib import Path
+from textwrap import wrap
+
+import numpy as np
+from PIL import ImageDraw
+
+from rq_agent.relations import World
+from rq_agent.relations.views import spell
+from rq_agent.scene import HEIGHT, WALL, WIDTH, X0, X1, Y0, Y1
+from rq_benchmark import drawing
+from rq_benchmark.validation.staging import Stage
+
+_TRAIL = 4  # decisions of motion that a line shows
+_MARGIN = 6
+
+
+def draw(stage: Stage, sketch: World, caption: str, path: Path) -> None:
+    objects = stage.scene(sketch).objects
+    for edges, size in ([X0, X1], WIDTH), ([Y0, Y1], HEIGHT):
+        shown = objects[:, edges][(objects[:, 0] != WALL) | (abs(objects[:, edges[0]]) < size)]
+        if shown.min() < 0 or shown.max() > size:
+            objects[:, edges] += (size - shown.min() - shown.max()) // 2
+    screen = drawing.draw_boxes(None, [(stage.kinds[row[0]], row[1:5]) for row in objects.tolist()])
+    pen = ImageDraw.Draw(screen)
+    for kind, x0, y0, x1, y1, vx, vy in objects.tolist():
+        line = np.cumsum([[(x0 + x1) / 2, (y0 + y1) / 2], [_TRAIL * vx, _TRAIL * vy]], axis=0)
+        pen.line((drawing.SCALE * line).ravel().tolist(), drawing.ink(stage.kinds[kind]), 2)
+    lines = [*wrap(caption, 66), *wrap(spell(sketch), 66)]
+    step = drawing.TEXT_SIZE + 4
+    picture = drawing.blank(screen.width, screen.height + step * len(lines) + 2 * _MARGIN)
+    picture.paste(screen)
+    ImageDraw.Draw(picture).rectangle((0, 0, screen.width - 1, screen.height), None, drawing.FAINT)
+    for number, text in enumerate(lines):
+        drawing.write(picture, _MARGIN, screen.height + _MARGIN + step * number, text)
+    drawing.save_png(picture, path)
