@@ -6,8 +6,10 @@ import pytest
 from rq_agent import rewards
 from rq_benchmark.cli import main
 from rq_benchmark.plan import load_plan
+from rq_benchmark.records import EPISODES, Settings
 from rq_benchmark.regression import exact, scores
 from rq_benchmark.runner import run_plan
+from rq_benchmark.training import train
 
 ARM = "rq-riverraid"
 PROFILE = """
@@ -110,3 +112,11 @@ def test_the_ci_pool_has_other_seeds_its_sources_and_no_evaluation():
         assert not set(arm.seeds) & set(plan.arms[name].seeds)
         assert not arm.settings.evaluate_at
         assert arm.source in (None, *pool.arms)
+
+
+def test_the_pool_loses_nothing_by_skipping_evaluation(tmp_path):
+    for name, points in ("with", (0, 1)), ("without", ()):
+        settings = Settings(game="riverraid", episodes=2, evaluate_at=points, evaluation_episodes=1)
+        train(settings, tmp_path / name)
+    logs = {(tmp_path / name / EPISODES).read_text() for name in ("with", "without")}
+    assert len(logs) == 1
