@@ -3,6 +3,7 @@
 A term is a function, which need not be in the set, or the name of one of the set's atoms.
 """
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ Term = Definition | str
 class Law(NamedTuple):
     kind: Literal["exclusive", "covering", "implies", "translation"]
     terms: tuple[Term, ...]
+    place: str  # the file and line that declare it
     premise: Term | None = None
 
     def __str__(self) -> str:
@@ -29,22 +31,27 @@ class Law(NamedTuple):
 
 def exclusive(*terms: Term) -> Law:
     """At most one of them holds."""
-    return Law("exclusive", terms)
+    return Law("exclusive", terms, _caller())
 
 
 def covering(*terms: Term, within: Term | None = None) -> Law:
     """At least one of them holds: everywhere, or wherever `within` does."""
-    return Law("covering", terms, within)
+    return Law("covering", terms, _caller(), within)
 
 
 def implies(premise: Term, conclusion: Term) -> Law:
     """Wherever the first holds, so does the second."""
-    return Law("implies", (conclusion,), premise)
+    return Law("implies", (conclusion,), _caller(), premise)
 
 
 def translation(*terms: Term) -> Law:
     """Moving the whole scene across the screen changes none of their answers."""
-    return Law("translation", terms)
+    return Law("translation", terms, _caller())
+
+
+def _caller() -> str:
+    frame = sys._getframe(2)
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
 class Claim(NamedTuple):

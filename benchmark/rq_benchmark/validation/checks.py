@@ -33,7 +33,7 @@ class Check(NamedTuple):
         try:
             return self.judge(view)
         except InputError as error:
-            return str(error), error.__cause__.__class__
+            return str(error), None
 
     def first_fault(self, world: World) -> tuple[Any, str] | None:
         """The view in a scene that fails, and how."""
@@ -80,7 +80,7 @@ def law_checks(relations: RelationSet) -> Iterator[Check]:
         views = {claim.relation.view for claim in bound.claims + bound.premises}
         view = views.pop() if len(views) == 1 else World
         judge = partial(_exclusive if kind == "exclusive" else _covering, bound, view)
-        yield Check(kind, subject, bound.claims[-1].relation.place, view, judge, limit=THREE_KINDS)
+        yield Check(kind, subject, bound.law.place, view, judge, limit=THREE_KINDS)
 
 
 def _mirror(relation: Relation, fault: Callable[[Any, int], str | None], view: Any) -> Judgement:

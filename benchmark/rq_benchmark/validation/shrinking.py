@@ -19,6 +19,15 @@ def _smaller(sketch: World) -> Iterator[World]:
     things = sketch.things
     for i in range(len(things)):
         yield replace(sketch, things=things[:i] + things[i + 1 :])
+    if (me := sketch.status).vx or me.vy:  # the same motion, seen from an agent that stands still
+        moving = (replace(t, own_vx=t.own_vx - me.vx, own_vy=t.own_vy - me.vy) for t in things)
+        yield World(replace(me, vx=0, vy=0), sketch.walls, tuple(moving))
+    for plainer in _defaults, _nearer:
+        yield from (replace(sketch, status=status) for status in plainer(sketch.status))
+        yield from (replace(sketch, walls=walls) for walls in plainer(sketch.walls))
+        for i, thing in enumerate(things):
+            for other in plainer(thing):
+                yield replace(sketch, things=(*things[:i], other, *things[i + 1 :]))
     # Ties between things survive only if all move together.
     if (far := max((max(abs(t.dx), abs(t.dy)) for t in things), default=0)) > 1:
         for size in range(1, far):
@@ -26,12 +35,6 @@ def _smaller(sketch: World) -> Iterator[World]:
                 replace(t, dx=int(t.dx * size / far), dy=int(t.dy * size / far)) for t in things
             )
             yield replace(sketch, things=tuple(scaled))
-    for plainer in _defaults, _nearer:
-        yield from (replace(sketch, status=status) for status in plainer(sketch.status))
-        yield from (replace(sketch, walls=walls) for walls in plainer(sketch.walls))
-        for i, thing in enumerate(things):
-            for other in plainer(thing):
-                yield replace(sketch, things=(*things[:i], other, *things[i + 1 :]))
 
 
 def _defaults(view: Any) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Runs the checks in order: form, then laws, then meaning in play."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,16 +10,13 @@ from rq_agent.errors import InputError, choose
 from rq_agent.relations import RelationSet, World, load_relations
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.views import Thing, spell
+from rq_agent.relations.watchdog import patience
 from rq_benchmark.validation import habits, meaning
 from rq_benchmark.validation.checks import Check, form_check, law_checks, relations_in
 from rq_benchmark.validation.findings import Finding, InPlay, Report, about, describe
 from rq_benchmark.validation.recorded import recording
 from rq_benchmark.validation.search import Outcome, Search
 from rq_benchmark.validation.shrinking import shrink
-from rq_benchmark.validation.watchdog import HangError, patience
-
-PATIENCE = 1.0  # seconds for one answer
-_PATIENCE_AFTER_A_HANG = 0.02
 
 _TEST = """\
 from rq_agent.relations import {views}
@@ -41,8 +39,7 @@ def validate(
     """Check a set, or the set of this name. Pictures of failures go in `out`."""
     for game in source, target:
         choose("game", game, recording().scenes)
-    with patience(PATIENCE):
-        return _Validation(relations, out).report(source, target)
+    return _Validation(relations, out).report(source, target)
 
 
 def assert_valid(relations: RelationSet | str) -> None:
@@ -57,7 +54,7 @@ def assert_scene(relations: RelationSet | str, scene: World) -> None:
     __tracebackhide__ = True
     loaded = _load(relations)
     search = Search(loaded)
-    with patience(PATIENCE):
+    with patience():
         for check in (*map(form_check, relations_in(loaded)), *law_checks(loaded)):
             if fault := search.fault(check, scene):
                 raise AssertionError(f"[{check.name}] {check.subject}: {fault[1]}")
@@ -70,7 +67,7 @@ def _load(relations: RelationSet | str) -> RelationSet:
 class _Validation:
     def __init__(self, relations: RelationSet | str, out: Path | None) -> None:
         self.relations, self.out = _load(relations), out
-        self.reference = repr(relations) if isinstance(relations, str) else "RELATIONS"
+        self.reference = json.dumps(relations) if isinstance(relations, str) else "RELATIONS"
         self.search = Search(self.relations)
         self.findings: list[Finding] = []
         self.outcomes: list[Outcome] = []
@@ -78,11 +75,13 @@ class _Validation:
 
     def report(self, source: str, target: str) -> Report:
         for relation in relations_in(self.relations):
-            self.findings += self._form(relation)
+            with patience():
+                self.findings += self._form(relation)
         play: list[InPlay] = []
         if not self._failed("form", "state"):
             for check in law_checks(self.relations):
-                self.findings += self._run(check)
+                with patience():
+                    self.findings += self._run(check)
             play = self._play(source, target)
         return Report(
             valid=all(finding.severity != "error" for finding in self.findings),
@@ -111,10 +110,15 @@ class _Validation:
 
     def _play(self, source: str, target: str) -> list[InPlay]:
         try:
-            rows = meaning.measure(self.relations)
+            with patience():
+                rows = meaning.measure(self.relations)
         except InputError as error:
-            subject = {"subject": "in recorded play", "place": "", "message": str(error)}
-            self.findings.append(Finding(severity="error", check="form", **subject))
+            place, _, message = str(error).partition(": ")
+            self.findings.append(
+                Finding(
+                    severity="error", check="form", subject="in play", place=place, message=message
+                )
+            )
             return []
         for relation, row in zip(self.relations.relations, rows, strict=True):
             if relation in self.impossible and not any(row.true.values()):
@@ -128,12 +132,11 @@ class _Validation:
         self.outcomes.append(outcome := self.search.run(check))
         if not outcome.failure:
             return
-        with patience(_PATIENCE_AFTER_A_HANG if HangError in outcome.answers else PATIENCE):
-            sketch = shrink(outcome.failure, lambda smaller: self.search.fault(check, smaller))
-            view, fault = self.search.fault(check, sketch) or (None, "it fails only at times")
+        sketch = shrink(outcome.failure, lambda smaller: self.search.fault(check, smaller))
+        view, fault = self.search.fault(check, sketch) or (None, "it fails only at times")
         place, message = check.place, f"{fault.rstrip('.')}. {check.cure}".strip()
         if blamed := re.fullmatch(r"(.+?:\d+): (.*)", message, re.DOTALL):
-            place, message = blamed[1], re.sub(r" \(while evaluating .*\)", "", blamed[2])
+            place, message = blamed[1], re.sub(r" \(while .*\)| for \w+\(.*\)", "", blamed[2])
         name = "_".join(dict.fromkeys(re.findall(r"\w+", f"{check.name} {check.subject}")))[:80]
         scene = spell(sketch)
         views = ", ".join(sorted(set(re.findall(r"(\w+)\(", scene))))
