@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 from rq_agent.errors import InputError
-from rq_agent.relations.probes import fixed_views, lazy_view
+from rq_agent.relations.probes import domains, explore, fixed_views, lazy_view
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.relation_set import NO_MIRROR, RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World, spell
@@ -21,7 +21,8 @@ _SIDES = {"left": "right", "right": "left"}
 _OPPOSITE = {
     field: "_".join(_SIDES.get(word, word) for word in field.split("_")) for field in FIELDS[Walls]
 }
-_QUICK = 3_000  # of the fixed views
+_FIXED, _EXPLORED = 3_000, 20_000  # views tried
+_RARE = 100
 
 
 def mirrored(view: type, original: Any) -> Any:
@@ -64,9 +65,19 @@ def mirror_faults(relations: RelationSet) -> dict[Relation, Callable[[Any, int],
 def check_mirror(relations: RelationSet) -> None:
     """Refuse a set whose mirrored replay would be false. `rqbench validate` searches harder."""
     for relation, fault in mirror_faults(relations).items():
-        for view in fixed_views(relation.view)[:_QUICK]:
+        for view in _true_of(relation):
             if problem := fault(view, relation(view)):
                 raise InputError(
                     f"{relation.place}: the declared mirror is false for {relation.name}: "
                     f"for {spell(view)}, {problem}. {CURE}"
                 )
+
+
+def _true_of(relation: Relation) -> list[Any]:
+    """Fixed views of which it is true and, if they are few, more that lie round them."""
+    view, fixed = relation.view, fixed_views(relation.view)[:_FIXED]
+    found = [each for each in fixed if relation(each) != NO_ATOM]
+    if len(found) >= _RARE or view is World:
+        return found
+    tried = islice(explore(relation, view, map(vars, fixed), domains(view), 4), _EXPLORED)
+    return [view(**values) for values, answer in tried if answer != NO_ATOM]

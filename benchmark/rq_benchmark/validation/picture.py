@@ -22,7 +22,8 @@ def draw(stage: Stage, sketch: World, caption: str, path: Path) -> None:
         shown = objects[:, edges][(objects[:, 0] != WALL) | (abs(objects[:, edges[0]]) < size)]
         if shown.min() < 0 or shown.max() > size:
             objects[:, edges] += (size - shown.min() - shown.max()) // 2
-    screen = drawing.draw_boxes(None, [(stage.kinds[row[0]], row[1:5]) for row in objects.tolist()])
+    labels = ["a wall" if kind == "wall" else kind for kind in stage.kinds]  # "wall" is unlabelled
+    screen = drawing.draw_boxes(None, [(labels[row[0]], row[1:5]) for row in objects.tolist()])
     pen = ImageDraw.Draw(screen)
     for kind, x0, y0, x1, y1, vx, vy in objects.tolist():
         line = np.cumsum([[(x0 + x1) / 2, (y0 + y1) / 2], [_TRAIL * vx, _TRAIL * vy]], axis=0)

@@ -145,7 +145,8 @@ class _Validation:
             from rq_benchmark.validation.picture import draw  # it imports matplotlib
 
             picture = self.out / f"{name}.png"
-            draw(self.search.stage, sketch, f"{check.subject}: {message}", picture)
+            caption = f"{check.subject}: {message.removesuffix(check.cure)}"
+            draw(self.search.stage, sketch, caption, picture)
         yield Finding(
             severity="error",
             check=check.name,
