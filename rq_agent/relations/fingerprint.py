@@ -32,7 +32,7 @@ def _fingerprint(relation: Relation) -> str:
 
 
 def _rare_case(relation: Relation) -> list[Values]:
-    starts = map(vars, fixed_views(relation.view)[:500])
+    starts = (vars(view) for view in fixed_views(relation.view)[:500])
     tried = islice(explore(relation, relation.view, starts, domains(relation.view), 4), _SEARCH)
     return list(islice((values for values, answer in tried if answer != NO_ATOM), 1))
 

@@ -1,9 +1,9 @@
 """Each check judges one view: it says what is wrong there, if anything."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from rq_agent.errors import InputError
 from rq_agent.relations import RelationSet, Status, Thing, World
@@ -20,7 +20,8 @@ Judgement = tuple[str | None, Hashable]
 ONE_KIND, THREE_KINDS = 110_000, 320_000
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True)
+class Check:
     name: str
     subject: str
     place: str

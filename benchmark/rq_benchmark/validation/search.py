@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from rq_agent.relations import RelationSet, Status, Thing, Walls, World
 from rq_agent.relations.probes import Question, Values, ask, domains, explore, fixed_views
-from rq_benchmark.validation.checks import Check
+from rq_agent.relations.views import FIELDS
+from rq_benchmark.validation.checks import THREE_KINDS, Check
 from rq_benchmark.validation.recorded import recording
 from rq_benchmark.validation.staging import Stage, sketch_of, views_in
 
@@ -21,6 +22,7 @@ _STARTS = 1_000  # fixed views, and as many recorded ones
 _EXPLORED = 4  # a check that cannot try every view explores its limit divided by this
 _REPEATS = 12
 
+Ranges = dict[str, Sequence[Any]]
 Tried = Iterator[tuple[Any, Any]]  # a view or its fields, and the judgement of it
 
 
@@ -36,7 +38,7 @@ class Search:
             dict.fromkeys([*recording().kinds, *domains(Thing)["kind"], *relations.needs])
         )
         self.stage = Stage(relations.frame, kinds)
-        self.ranges = {view: domains(view) for view in (Thing, Walls, Status)}
+        self.ranges: dict[type, Ranges] = {view: domains(view) for view in FIELDS}
         self.ranges[Thing] = domains(Thing) | {"kind": [k for k in kinds if k not in NOT_THINGS]}
         scenes = [scene for game in recording().scenes.values() for scene in game[::8]]
         self._played = [self.stage.seen(scene) for scene in scenes]
@@ -66,15 +68,14 @@ class Search:
 
         if check.view is World:
             return Outcome(first_failure(self._scenes(check)), answers, False)
-        ranges, starts = self.ranges[check.view], list(map(vars, self.starts(check.view)))
+        ranges, starts = self.ranges[check.view], [vars(each) for each in self.starts(check.view)]
         if _size(check, check.view, ranges) <= check.limit:
             every = _every(check, check.view, ranges)
             failure = first_failure((v, check(check.view(**v))) for v in starts)
             failure = failure or first_failure(islice(every, check.limit))
             if failure or next(every, None) is None:
                 return Outcome(failure, answers, not failure)
-        explored = explore(check, check.view, starts, ranges, _REPEATS)
-        return Outcome(first_failure(islice(explored, check.limit // _EXPLORED)), answers, False)
+        return Outcome(first_failure(_some(check, starts, ranges)), answers, False)
 
     @cached_property
     def _worlds(self) -> list[World]:
@@ -94,7 +95,7 @@ class Search:
             def judge(part: Any) -> Hashable:
                 return check(_alone(part))
 
-            starts = map(vars, self.starts(view))
+            starts = (vars(each) for each in self.starts(view))
             for values, judged in islice(
                 explore(judge, view, starts, self.ranges[view], 4), 10_000
             ):
@@ -105,7 +106,22 @@ def _alone(part: Any) -> World:
     return World(things=(part,)) if isinstance(part, Thing) else sketch_of(part)
 
 
-def _size(question: Question, view: type, ranges: dict[str, Sequence[Any]]) -> float:
+def _some(check: Check, starts: list[Values], ranges: Ranges) -> Tried:
+    examples: dict[Hashable, Values] = {}
+    explored = explore(check, check.view, starts, ranges, _REPEATS)
+    judged: Any
+    for values, judged in islice(explored, check.limit // _EXPLORED):
+        if judged[1]:  # for a law, some term holds
+            examples[judged] = values
+        yield values, judged
+    if examples and check.view is Thing and check.limit == THREE_KINDS:
+        # Lines can slip between the few pixels of a circle, so a law also gets every offset once.
+        deepest = max(examples.values(), key=lambda values: len(ask(check, Thing, values)[1]))
+        held: Ranges = {field: [value] for field, value in deepest.items()}
+        yield from _every(check, Thing, held | {axis: ranges[axis] for axis in ("dx", "dy")})
+
+
+def _size(question: Question, view: type, ranges: Ranges) -> float:
     """How many views `_every` would try, by Knuth's estimate of a search tree (1975)."""
     choice = Random(0).choice
     samples = ({field: choice(values) for field, values in ranges.items()} for _ in range(400))
@@ -113,7 +129,7 @@ def _size(question: Question, view: type, ranges: dict[str, Sequence[Any]]) -> f
     return 0.8 * fmean(prod(len(ranges[field]) for field in path) for path in paths)
 
 
-def _every(question: Question, view: type, ranges: dict[str, Sequence[Any]]) -> Tried:
+def _every(question: Question, view: type, ranges: Ranges) -> Tried:
     """Every combination of the fields that are read, counted off like an odometer."""
     after = {field: dict(pairwise(values)) for field, values in ranges.items()}
     values: Values = {field: each[0] for field, each in ranges.items()}

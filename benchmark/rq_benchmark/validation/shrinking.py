@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from rq_agent.relations import Status, Thing, Walls, World
+from rq_agent.relations import World
 from rq_agent.relations.probes import domains
 
 
@@ -46,8 +46,9 @@ def _defaults(view: Any) -> Iterator[Any]:
             yield replace(view, **{field: defaults[field] for field in fields})
 
 
-def _nearer(view: Thing | Walls | Status) -> Iterator[Any]:
-    for field, values in domains(type(view)).items():
+def _nearer(view: Any) -> Iterator[Any]:
+    kind: type = type(view)
+    for field, values in domains(kind).items():
         now, plainer = getattr(view, field), list(values)
         for value in plainer[: plainer.index(now) if now in plainer else None]:
             yield replace(view, **{field: value})

@@ -95,7 +95,8 @@ class _Validation:
         return any(f.severity == "error" and f.check in checks for f in self.findings)
 
     def _form(self, relation: Relation) -> list[Finding]:
-        views, found = self.search.starts(relation.view), []
+        views = self.search.starts(relation.view)
+        found: list[Finding] = []
         with suppress(InputError):  # the search will meet it too, and shrink it
             found += habits.state(relation, views)
             if any(finding.severity == "error" for finding in found):
@@ -155,6 +156,6 @@ class _Validation:
             message=message,
             scene=scene,
             view=spell(view),
-            picture=picture and str(picture),
+            picture=str(picture) if picture else None,
             test=_TEST.format(views=views, name=name, scene=scene, relations=self.reference),
         )

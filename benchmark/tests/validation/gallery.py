@@ -102,6 +102,18 @@ def lands_late(thing: Thing):
     return incoming(thing) and -thing.dy / thing.vy > 7
 
 
+def diving(thing: Thing):
+    return thing.rank == 0 and thing.dx > 0 > thing.dy and thing.width < 12 and thing.vy > 2
+
+
+def diving_near(thing: Thing):
+    return diving(thing) and near(thing)
+
+
+def diving_far(thing: Thing):
+    return diving(thing) and strictly_beyond(thing)
+
+
 def lined_up_on_screen(thing: Thing):
     return abs(thing.x - 80) < 5
 
@@ -223,6 +235,7 @@ BROKEN = {
         "covering",
         lawful(covering(lands_soon, lands_late, within=incoming)),
     ),
+    "a hole of two pixels": ("covering", lawful(covering(diving_near, diving_far, within=diving))),
     "a share for a percentage": ("covering", lawful(covering(fuel_as_a_share, fuel_fine))),
     "a law across views": ("implies", lawful(implies(crowded, near))),
     "screen for offset": ("translation", lawful(translation(lined_up_on_screen))),
