@@ -1,6 +1,6 @@
 """Stable-Baselines3's DQN on relations, scored by the same frozen play as `rqbench evaluate`.
 
-pip install 'rqbench[gymnasium]' 'stable-baselines3>=2.7'
+pip install '.[gymnasium]' 'stable-baselines3>=2.7'
 python examples/sb3_dqn.py runs/sb3
 """
 

@@ -17,7 +17,7 @@ try:
     import gymnasium
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "rq_agent.gym needs Gymnasium. Install it with: pip install 'rqbench[gymnasium]'"
+        "rq_agent.gym needs Gymnasium. In rqbench's folder, run: pip install '.[gymnasium]'"
     ) from error
 
 ID = "rqbench/Relations-v0"

@@ -16,6 +16,7 @@ _LAYER, _EVIDENCE, _GAP_X, _GAP_Y = range(4)  # evidence has a bit for each spri
 _BACKGROUND, _LAND, _IGNORED = -1, -2, -3
 _BLOB_LAYER, _BLOB_EVIDENCE, _BLOB_SOLID = 0, 5, 6  # a blob's other columns are a box's
 _SCENERY_WIDTH = 16  # land goes on behind a house or a tree
+_NARROWEST_LAND = 4  # the console draws no finer scenery; anything less is debris
 _WALL_KIND = 0
 _MAX_BLOBS = 8 * MAX_BOXES  # a ragged sprite starts as several blobs, which merge lower down
 
@@ -130,7 +131,7 @@ def _add_land(
     i = land_from[x0]
     if i >= 0 and boxes[i, X1] == x1 and boxes[i, Y1] == y0:
         boxes[i, Y1] = y1
-    elif found < MAX_BOXES // 2:  # leave room for the objects
+    elif x1 - x0 >= _NARROWEST_LAND and found < MAX_BOXES // 2:  # leave room for the objects
         land_from[x0] = found
         found = _add(boxes, found, _WALL_KIND, x0, y0, x1, y1)
     return found

@@ -37,10 +37,11 @@ class Replay:
         """Return how many decisions have been added so far."""
         return _add(self.atoms, self.steps, self.rewards, self.span, atoms, action, reward, outcome)
 
-    def draw(self, places: NDArray[np.float64], length: int, mirrored: Indices) -> Stretches:
+    def draw(self, places: NDArray[np.float64], length: int, mirrored: Indices, fatal: int) -> Stretches:
         """A stretch at each of `places`, from 0 (oldest) to 1; every other one mirrored, if any."""
         oldest, end = self.span
         firsts = oldest + (places * (end - oldest - length + 1)).astype(np.int64)
+        _move_to_ends(self.steps, firsts[:fatal], length, end)
         return Stretches(*_draw(self.atoms, self.steps, self.rewards, firsts, length, mirrored))
 
 
@@ -65,6 +66,16 @@ def _add(
     while steps[span[0] % len(steps), 0] < first + len(atoms) - len(pool):
         span[0] += 1
     return int(span[1])
+
+
+@kernel
+def _move_to_ends(steps: NDArray[np.int64], firsts: NDArray[np.int64], length: int, end: int) -> None:
+    """Slide each stretch on until it ends where a return does, if one is near."""
+    for i, first in enumerate(firsts):
+        for last in range(first + length - 1, min(first + 1000, end)):
+            if steps[last % len(steps), 3] == ENDS:
+                firsts[i] = last - length + 1
+                break
 
 
 @kernel

@@ -19,9 +19,9 @@ class RQNet:
     reward = "score"
     by_relation = ("embeddings",)
     parameters: ClassVar = {k: Parameter(v, 0, 1e6) for k, v in dict(
-        gamma=0.98, lam=0.75, epsilon=0.01, explore=3000, death=1.5, replay=64, batch=256,
-        rate=1e-3, final_rate=0.3, decay=0.3, average=0.1, scale=0.02, huber=1.0, recent=0.0,
-        power=0.0, eps=1e-4, memory=0.003, keep=1.0, dropout=0.0, mirror=1,
+        gamma=0.985, lam=0.75, epsilon=0.01, explore=3000, death=1.5, replay=32, batch=256,
+        rate=1e-3, final_rate=0.3, decay=0.3, average=0.1, scale=0.02, huber=3.0, recent=0.0,
+        power=0.0, eps=1e-4, memory=0.003, keep=1.0, dropout=0.0, mirror=1, persist=0, wary=5, fatal=0, final_epsilon=0.002,
     ).items()}  # fmt: skip
 
     def __init__(self, setup: Setup) -> None:
@@ -36,6 +36,7 @@ class RQNet:
         self.averaged[:] = self.weights
         self.replay = Replay(1 if self.frozen else min(self.budget, 500_000), atom_count)
         self.mirrored = np.array(self.p["mirror"] and setup.relations.mirrored or (), np.int32)
+        self.holding = 0
         self.counts = np.zeros(4)
         layers, embeddings = np.split(self.averaged, [network.EMBEDDINGS])
         self.policy: Arrays = {"layers": layers, "embeddings": embeddings}
@@ -49,9 +50,15 @@ class RQNet:
     def act(self, observation: Observation) -> int:
         self.seen = observation
         stored = self.counts[0]
-        epsilon = 0 if self.frozen else max(self.p["epsilon"], 1 - stored / self.p["explore"])
+        epsilon = 0 if self.frozen else max(self.p["epsilon"] + (self.p["final_epsilon"] - self.p["epsilon"]) * min(stored / self.budget, 1), 1 - stored / self.p["explore"])
+        if self.holding:
+            self.holding -= 1
+            return self.held
         if not observation.present or self.rng.random() < epsilon:
-            return int(self.rng.random() * len(ACTIONS))
+            self.held = int(self.rng.random() * len(ACTIONS))
+            if observation.present and not self.frozen:
+                self.holding = int(min(self.rng.paretovariate(1) - 1, self.p["persist"]))
+            return self.held
         return network.best_action(self.averaged, observation.atoms)
 
     def learn(self, action: int, reward: float, after: Observation) -> None:
@@ -62,7 +69,6 @@ class RQNet:
             self.counts[2:] += reward ** self.p["power"], 1
             reward = float(reward ** self.p["power"] * self.counts[3] / self.counts[2])
         outcome = ENDS if died else CUT_OFF if after.last else GOES_ON
-        reward -= self.p["death"] * died
         self.counts[0] = stored = self.replay.add(self.seen.atoms, action, reward, outcome)
         if stored % self.period == 0 and stored >= 500:
             self._round()
@@ -72,8 +78,10 @@ class RQNet:
         if not self.counts[1]:
             self.weights += np.float32(p["keep"]) * (self.averaged - self.weights)
         progress = min(self.counts[0] / self.budget, 1)
-        drawn = self.replay.draw(rng.random(STRETCHES) ** (1 - p["recent"]), LENGTH, self.mirrored)
+        drawn = self.replay.draw(rng.random(STRETCHES) ** (1 - p["recent"]), LENGTH, self.mirrored, int(p["fatal"]))
         values = network.action_values(self.averaged, drawn.atoms, drawn.starts)
+        death = p["death"] + p["wary"] * min(self.counts[0] / 150_000, 1)
+        drawn.rewards[drawn.outcomes == ENDS] = -death
         targets = lambda_returns(values, drawn.rewards, drawn.outcomes, p["gamma"], p["lam"])
         if p["dropout"]:
             kept = rng.integers(256, size=len(drawn.atoms), dtype=np.uint8) >= 256 * p["dropout"]

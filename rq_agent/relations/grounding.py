@@ -92,7 +92,8 @@ def _watched(view: type, values: list[Any], reads: list[int]) -> View:
         return property(read)
 
     fields = {name: field(column) for column, name in enumerate(FIELDS[view])}
-    watched: View = object.__new__(type(view.__name__, (view,), fields))
+    disguise = {"__class__": view}  # so that == and dataclasses.replace treat it as a plain one
+    watched: View = object.__new__(type(view.__name__, (view,), fields | disguise))
     return watched
 
 

@@ -17,6 +17,7 @@ AHEAD = Levels(-60, -25, -6, 8, 24, 48, 80, 120)
 ACROSS_ROUGHLY = Bands("left", "right", 6, 16, 40)
 AHEAD_ROUGHLY = Levels(-30, -6, 14, 40, 80)
 BEYOND = Levels(-260, -140, -80, 0, 150, 200, 300)
+FLIGHT = Levels(16, 28, 40, 54, 70, 88, 108, 130)
 ACROSS_FINELY = Bands("left", "right", 2, 5, 8, 12, 17, 24)
 AHEAD_FINELY = Levels(-16, -8, 0, 8, 14, 20, 28, 36)
 LANE = Bands("left", "right", 2, 4, 6, 9, 12, 16, 21, 28, 38)
@@ -39,6 +40,12 @@ def at(thing: Thing) -> Answer:
 @one_of(ACROSS_ROUGHLY, BEYOND)
 def on_radar(thing: Thing) -> Answer:
     return (ACROSS_ROUGHLY(thing.dx), BEYOND(-thing.dy)) if thing.kind == "blip" else None
+
+
+@one_of(FLIGHT)
+def shot_flown(thing: Thing) -> str | None:
+    """Most games allow one shot at a time, so this says how soon the agent can fire again."""
+    return FLIGHT(-thing.dy) if thing.kind == "own_shot" else None
 
 
 @one_of(MAIN, ACROSS_FINELY, AHEAD_FINELY)
@@ -147,7 +154,7 @@ def cargo(status: Status) -> str | None:
 
 
 RICH = RelationSet(
-    *(at, on_radar, beside, nearest, in_lane, drifting, travelling, will_pass, aim_off, sized),
+    *(at, on_radar, shot_flown, beside, nearest, in_lane, drifting, travelling, will_pass, aim_off, sized),
     *(space, sliding, advancing, steered, fired, facing, fuel, cargo),
     frame="heading",
     mirror=[("left", "right")],

@@ -64,6 +64,20 @@ def test_river_raid_walls_cover_all_land_and_no_water():
         assert not covered[river == 132].any()
 
 
+def test_a_bridges_debris_is_no_wall():
+    screen = blank() + 132
+    screen[40:42, 70:72], screen[46, 80] = 4, 8
+    assert detect("riverraid", screen) == []
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_no_wall_cuts_through_the_agent(name):
+    boxes = detect(name, frames(name)[0])
+    ((left, top, right, bottom),) = of_kind("agent", boxes)
+    for x0, y0, x1, y1 in of_kind("wall", boxes):
+        assert x1 <= left or x0 >= right or y1 <= top or y0 >= bottom
+
+
 def test_river_raid_scenery_is_no_object():
     screen = blank() + 214
     screen[40:43, 20:34], screen[43:47, 20:34], screen[50:58, 22:32] = 0, 12, 218

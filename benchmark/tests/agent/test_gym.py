@@ -58,5 +58,5 @@ def test_a_bit_is_the_atom_at_its_index_and_bad_input_is_refused():
 
 def test_without_gymnasium_the_message_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install 'rqbench\[gymnasium\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[gymnasium\]'"):
         runpy.run_path(gym.__file__)

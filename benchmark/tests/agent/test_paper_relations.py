@@ -1,5 +1,7 @@
 """The geometry of the paper's relations, from boxes to r-states and rewards."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -177,6 +179,14 @@ def test_a_relation_is_asked_once_about_the_fields_that_it_reads():
     for dx, dy, kind in [(1, 1, OBSTACLE), (2, 2, OBSTACLE), (-3, 3, TROPHY), (-3, 9, TROPHY)]:
         assert len(ground(scene([ME, at(dx, dy, kind)]))) == (kind == TROPHY)
     assert asked == ["obstacle", "trophy"]
+
+
+def test_a_watched_view_behaves_as_a_plain_one():
+    def will_be_close(thing: Thing):
+        return thing == replace(thing) and close_to_object(replace(thing, dy=thing.dy + 20))
+
+    ground = Grounder(RelationSet(will_be_close))
+    assert [len(ground(scene([ME, at(0, dy)]))) for dy in (-50, -49)] == [0, 1]
 
 
 @pytest.mark.parametrize(
