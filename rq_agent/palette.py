@@ -42,4 +42,5 @@ def from_rgb(image: NDArray[np.uint8]) -> Screen:
             "its colours are not the console's, as happens with JPEG or smooth scaling. "
             "Save the emulator's frame as PNG."
         )
-    return np.asarray(2 * errors.argmin(axis=1)[position], np.uint8).reshape(packed.shape)
+    screen: Screen = np.uint8(2) * errors.argmin(axis=1).astype(np.uint8)[position]
+    return screen

@@ -24,6 +24,7 @@ from rq_agent.learners.vectors import (
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
 
+HUBER = 3.0  # the loss is linear in errors beyond this
 _ACTIONS = len(JOYSTICK)
 # An action's value is a sum of terms: the state's, its dx's, its dy's, its fire's and its move's.
 _TERMS_OF = np.array([(0, 2 + dx, 5 + dy, 7 + fire, 13 + 3 * dy + dx) for dx, dy, fire in JOYSTICK])
@@ -33,18 +34,25 @@ _DENSE, _HEAD = 0, UNITS
 _FIRST_BIAS, _SECOND_BIAS, EMBEDDINGS = range(_HEAD + _TERMS, _HEAD + _TERMS + 3)
 
 
-def zeros(rows: int) -> Floats:
-    """A matrix that starts on a cache line: one that straddles them is half as fast."""
+def zeros(atoms: int) -> Floats:
+    """Shaped like the weights. It starts on a cache line: rows that straddle them are slower."""
+    rows = EMBEDDINGS + atoms
     spare = np.zeros((rows + 1) * UNITS, np.float32)
     return spare[-spare.ctypes.data % 64 // 4 :][: rows * UNITS].reshape(rows, UNITS)
 
 
-def initial_weights(atoms: int, rng: np.random.Generator, scale: float) -> Floats:
-    weights = zeros(EMBEDDINGS + atoms)
+def initial_weights(atoms: int, rng: np.random.Generator) -> Floats:
+    weights = zeros(atoms)
     weights[_DENSE:_HEAD] = rng.normal(0, (2 / UNITS) ** 0.5, (UNITS, UNITS))
     weights[_FIRST_BIAS] = rng.normal(0, 0.1, UNITS)
-    weights[EMBEDDINGS:] = rng.normal(0, scale, (atoms, UNITS))
+    weights[EMBEDDINGS:] = rng.normal(0, 0.02, (atoms, UNITS))
     return weights
+
+
+def stiffen(weights: Floats, factor: float) -> None:
+    """Enlarge the first layer. Its norm keeps every value as it was, but a step moves it less."""
+    weights[_FIRST_BIAS] *= factor
+    weights[EMBEDDINGS:] *= factor
 
 
 @kernel
@@ -78,7 +86,6 @@ def add_gradient(
     actions: Indices,
     targets: Floats,
     samples: NDArray[np.int64],
-    huber: float,
 ) -> None:
     """Of the Huber loss between the chosen action's value and its target, summed over `samples`."""
     units, active = np.empty((1, UNITS), np.float32), np.empty(UNITS + 1, np.uint32)
@@ -89,7 +96,7 @@ def add_gradient(
         head = filled(0)
         for part in range(_TERMS_OF.shape[1]):
             head += row(weights, _HEAD + _TERMS_OF[actions[i], part])
-        error = min(max(total(hidden * head) - targets[i], -huber), huber)
+        error = min(max(total(hidden * head) - targets[i], -HUBER), HUBER)
 
         for part in range(_TERMS_OF.shape[1]):
             _add(gradient, _HEAD + _TERMS_OF[actions[i], part], error * hidden)
@@ -107,19 +114,14 @@ def add_gradient(
 
 @kernel
 def descend(
-    weights: Floats,
-    gradient: Floats,
-    squares: Floats,
-    rate: float,
-    memory: float,
-    decay: float,
-    eps: float,
+    weights: Floats, gradient: Floats, squares: Floats, step: int, rate: float, decay: float
 ) -> None:
-    """One step of RMSprop with weight decay, which uses up the gradient."""
+    """A step of RMSprop with weight decay, which uses up the gradient. Steps count from 1."""
+    newest = max(1 / step, 0.003)
     for i in range(len(weights)):
         slope = row(gradient, i)
-        square = (1 - memory) * row(squares, i) + memory * (slope * slope + eps)
-        set_row(weights, i, (1 - decay) * row(weights, i) - rate * slope / sqrt(square))
+        square = (1 - newest) * row(squares, i) + newest * (slope * slope + 1e-4)
+        set_row(weights, i, (1 - rate * decay) * row(weights, i) - rate * slope / sqrt(square))
         set_row(squares, i, square)
         set_row(gradient, i, filled(0))
 

@@ -10,7 +10,8 @@ from rq_agent.compiled import kernel
 from rq_agent.learners.network import Floats, Indices
 
 GOES_ON, ENDS, CUT_OFF = range(3)  # after a decision: play goes on, the return ends, or is unknown
-_ATOMS_A_DECISION = 96  # on average; a more crowded game keeps fewer decisions
+_ATOMS_A_DECISION = 60  # on average; a more crowded game keeps fewer decisions
+_FEWEST_DECISIONS = 64  # however crowded
 _MIRRORED_ACTION = np.array(MIRRORED_ACTION, np.int32)
 
 
@@ -27,21 +28,24 @@ class Stretches(NamedTuple):
 class Replay:
     def __init__(self, capacity: int, atom_count: int) -> None:
         # Two rings. Positions in them count from the start of the run.
-        pool = 1 << (capacity * _ATOMS_A_DECISION + 4 * atom_count).bit_length()
+        pool = 1 << (capacity * _ATOMS_A_DECISION + _FEWEST_DECISIONS * atom_count).bit_length()
         self.atoms = np.zeros(pool, np.uint16)
         self.steps = np.zeros((capacity, 4), np.int64)  # first atom, end of atoms, action, outcome
         self.rewards = np.zeros(capacity, np.float32)
         self.span = np.zeros(2, np.int64)  # the oldest decision kept, and the next to come
+        self.arrays = {f"replay_{name}": array for name, array in vars(self).items()}
 
-    def add(self, atoms: Indices, action: int, reward: float, outcome: int) -> int:
-        """Return how many decisions have been added so far."""
-        return _add(self.atoms, self.steps, self.rewards, self.span, atoms, action, reward, outcome)
+    @property
+    def added(self) -> int:
+        return self.span.item(1)
 
-    def draw(self, places: NDArray[np.float64], length: int, mirrored: Indices, fatal: int) -> Stretches:
+    def add(self, atoms: Indices, action: int, reward: float, outcome: int) -> None:
+        _add(self.atoms, self.steps, self.rewards, self.span, atoms, action, reward, outcome)
+
+    def draw(self, places: NDArray[np.float64], length: int, mirrored: Indices) -> Stretches:
         """A stretch at each of `places`, from 0 (oldest) to 1; every other one mirrored, if any."""
         oldest, end = self.span
         firsts = oldest + (places * (end - oldest - length + 1)).astype(np.int64)
-        _move_to_ends(self.steps, firsts[:fatal], length, end)
         return Stretches(*_draw(self.atoms, self.steps, self.rewards, firsts, length, mirrored))
 
 
@@ -55,7 +59,7 @@ def _add(
     action: int,
     reward: float,
     outcome: int,
-) -> int:
+) -> None:
     first = steps[(span[1] - 1) % len(steps), 1]
     for i, atom in enumerate(atoms):
         pool[(first + i) & (len(pool) - 1)] = atom
@@ -65,17 +69,6 @@ def _add(
     span[0] = max(span[0], span[1] - len(steps))
     while steps[span[0] % len(steps), 0] < first + len(atoms) - len(pool):
         span[0] += 1
-    return int(span[1])
-
-
-@kernel
-def _move_to_ends(steps: NDArray[np.int64], firsts: NDArray[np.int64], length: int, end: int) -> None:
-    """Slide each stretch on until it ends where a return does, if one is near."""
-    for i, first in enumerate(firsts):
-        for last in range(first + length - 1, min(first + 1000, end)):
-            if steps[last % len(steps), 3] == ENDS:
-                firsts[i] = last - length + 1
-                break
 
 
 @kernel

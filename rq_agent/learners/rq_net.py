@@ -11,98 +11,107 @@ from rq_agent.learners import network
 from rq_agent.learners.network import Floats, Indices
 from rq_agent.learners.replay import CUT_OFF, ENDS, GOES_ON, Replay
 
-STRETCHES, LENGTH = 64, 32  # a round of learning
+STRETCHES, LENGTH, BATCHES = 64, 32, 8  # a round: stretches of so many decisions, in batches
+
+# In decisions made on screen.
+LEARNING_STARTS = 500
+EXPLORATION = 3_000  # ε falls from 1 to its floor over these
+YOUTH = 50_000  # after these, weight decay and the average's pace fall with the root of age
+RECKLESSNESS = 150_000  # a death's cost grows over these: fear that comes early stops all play
+REPLAY_CAPACITY = 500_000  # also the budget that schedules assume if there is none in frames
 
 
 class RQNet:
     relations = "rich"
     reward = "score"
     by_relation = ("embeddings",)
-    parameters: ClassVar = {k: Parameter(v, 0, 1e6) for k, v in dict(
-        gamma=0.985, lam=0.75, epsilon=0.01, explore=3000, death=1.5, replay=32, batch=256,
-        rate=1e-3, final_rate=0.3, decay=0.3, average=0.1, scale=0.02, huber=3.0, recent=0.0,
-        power=0.0, eps=1e-4, memory=0.003, keep=1.0, dropout=0.0, mirror=1, persist=0, wary=5, fatal=0, final_epsilon=0.002,
-    ).items()}  # fmt: skip
+    parameters: ClassVar = {
+        "gamma": Parameter(0.985),
+        "lambda": Parameter(0.75),
+        "death": Parameter(6, 0, 100),  # its full cost, where any points count as 1
+        "replay": Parameter(32, 1, 1024),  # samples a decision
+        "rate": Parameter(0.001, 0, 0.1),
+        "decay": Parameter(0.5, 0, 10),
+        "pace": Parameter(0.1),  # of the averaged weights, which act and give the targets
+        "inertia": Parameter(4, 0.1, 100),  # how much more slowly inherited embeddings change
+    }
 
     def __init__(self, setup: Setup) -> None:
-        self.p = parameter_values(self.parameters, setup.parameters)
+        self.values = parameter_values(self.parameters, setup.parameters)
         self.rng, self.frozen = setup.rng, setup.frozen
-        self.budget = setup.decisions or 100_000
-        atom_count = len(setup.relations.atoms)
-        self.weights = network.initial_weights(atom_count, self._generator(), self.p["scale"])
-        self.averaged, self.gradient, self.squares = (
-            network.zeros(len(self.weights)) for _ in range(3)
-        )
+        self.budget = setup.decisions or REPLAY_CAPACITY
+        self.period = round(STRETCHES * LENGTH / self.values["replay"])
+        self.mirrored = np.array(setup.relations.mirrored or (), np.int32)
+        atoms = len(setup.relations.atoms)
+        self.weights = network.initial_weights(atoms, self._generator())
+        self.averaged, self.gradient, self.squares = (network.zeros(atoms) for _ in range(3))
         self.averaged[:] = self.weights
-        self.replay = Replay(1 if self.frozen else min(self.budget, 500_000), atom_count)
-        self.mirrored = np.array(self.p["mirror"] and setup.relations.mirrored or (), np.int32)
-        self.holding = 0
-        self.counts = np.zeros(4)
+        self.steps = np.zeros(1, np.int64)  # of the optimiser
+        self.replay = Replay(1 if self.frozen else min(self.budget, REPLAY_CAPACITY), atoms)
+
         layers, embeddings = np.split(self.averaged, [network.EMBEDDINGS])
         self.policy: Arrays = {"layers": layers, "embeddings": embeddings}
-        self.memory: Arrays = vars(self.replay) | {
-            "weights": self.weights,
-            "squares": self.squares,
-            "counts": self.counts,
-        }
-        self.period = int(STRETCHES * LENGTH / self.p["replay"])
+        optimiser: Arrays = {"weights": self.weights, "squares": self.squares, "steps": self.steps}
+        self.memory: Arrays = {**optimiser, **self.replay.arrays}
 
     def act(self, observation: Observation) -> int:
         self.seen = observation
-        stored = self.counts[0]
-        epsilon = 0 if self.frozen else max(self.p["epsilon"] + (self.p["final_epsilon"] - self.p["epsilon"]) * min(stored / self.budget, 1), 1 - stored / self.p["explore"])
-        if self.holding:
-            self.holding -= 1
-            return self.held
-        if not observation.present or self.rng.random() < epsilon:
-            self.held = int(self.rng.random() * len(ACTIONS))
-            if observation.present and not self.frozen:
-                self.holding = int(min(self.rng.paretovariate(1) - 1, self.p["persist"]))
-            return self.held
+        if not observation.present or self.rng.random() < self._epsilon():
+            return int(self.rng.random() * len(ACTIONS))
         return network.best_action(self.averaged, observation.atoms)
 
     def learn(self, action: int, reward: float, after: Observation) -> None:
         if not self.seen.present:
             return
         died = after.terminal or not after.present
-        if reward > 0:
-            self.counts[2:] += reward ** self.p["power"], 1
-            reward = float(reward ** self.p["power"] * self.counts[3] / self.counts[2])
         outcome = ENDS if died else CUT_OFF if after.last else GOES_ON
-        self.counts[0] = stored = self.replay.add(self.seen.atoms, action, reward, outcome)
-        if stored % self.period == 0 and stored >= 500:
-            self._round()
+        self.replay.add(self.seen.atoms, action, reward, outcome)
+        age = self.replay.added
+        if age % self.period == 0 and age >= LEARNING_STARTS:
+            self._learn_a_round(age)
 
-    def _round(self) -> None:
-        p, rng = self.p, self._generator()
-        if not self.counts[1]:
-            self.weights += np.float32(p["keep"]) * (self.averaged - self.weights)
-        progress = min(self.counts[0] / self.budget, 1)
-        drawn = self.replay.draw(rng.random(STRETCHES) ** (1 - p["recent"]), LENGTH, self.mirrored, int(p["fatal"]))
-        values = network.action_values(self.averaged, drawn.atoms, drawn.starts)
-        death = p["death"] + p["wary"] * min(self.counts[0] / 150_000, 1)
-        drawn.rewards[drawn.outcomes == ENDS] = -death
-        targets = lambda_returns(values, drawn.rewards, drawn.outcomes, p["gamma"], p["lam"])
-        if p["dropout"]:
-            kept = rng.integers(256, size=len(drawn.atoms), dtype=np.uint8) >= 256 * p["dropout"]
-            starts = np.concatenate([[0], np.cumsum(kept)])[drawn.starts]
-            drawn = drawn._replace(atoms=drawn.atoms[kept], starts=starts)
+    def _epsilon(self) -> float:
+        age = self.replay.added
+        floor = ramp(0.01, 0.001, age / self.budget)
+        return 0 if self.frozen else max(floor, 1 - age / EXPLORATION)
+
+    def _learn_a_round(self, age: int) -> None:
+        values, rng = self.values, self._generator()
+        if not self.steps[0] and not np.array_equal(self.averaged, self.weights):  # a transfer
+            network.stiffen(self.averaged, values["inertia"])
+            self.weights[:] = self.averaged
+
+        drawn = self.replay.draw(rng.random(STRETCHES), LENGTH, self.mirrored)
+        rewards = drawn.rewards.clip(-1, 1)
+        # The points of a crash are dropped, or they would pay for part of it.
+        rewards[drawn.outcomes == ENDS] = -values["death"] * ramp(0.25, 1, age / RECKLESSNESS)
+        q = network.action_values(self.averaged, drawn.atoms, drawn.starts)
+        targets = lambda_returns(q, rewards, drawn.outcomes, values["gamma"], values["lambda"])
+
+        rate = values["rate"] * ramp(1, 0.1, age / self.budget)
+        taper = min(YOUTH / age, 1) ** 0.5
+        decay = values["decay"] * taper
         samples = rng.permutation(np.flatnonzero(drawn.outcomes != CUT_OFF))
-        rate = p["rate"] * (1 + (p["final_rate"] - 1) * progress)
-        for batch in np.array_split(samples, int(STRETCHES * LENGTH / p["batch"])):
+        for batch in np.array_split(samples, BATCHES):
+            self.steps += 1
             network.add_gradient(
-                self.gradient, self.weights, *drawn[:3], targets, batch, p["huber"]
+                self.gradient,
+                self.weights,
+                drawn.atoms,
+                drawn.starts,
+                drawn.actions,
+                targets,
+                batch,
             )
-            self.counts[1] += 1
-            memory = max(p["memory"], 1 / self.counts[1])
-            decay = rate * p["decay"]
-            network.descend(
-                self.weights, self.gradient, self.squares, rate, memory, decay, p["eps"]
-            )
-        network.follow(self.averaged, self.weights, p["average"])
+            network.descend(self.weights, self.gradient, self.squares, self.steps[0], rate, decay)
+        network.follow(self.averaged, self.weights, values["pace"] * taper)
 
     def _generator(self) -> np.random.Generator:
         return np.random.default_rng(self.rng.getrandbits(64))
+
+
+def ramp(first: float, last: float, share: float) -> float:
+    return first + (last - first) * min(share, 1)
 
 
 @kernel

@@ -23,10 +23,10 @@ AHEAD_FINELY = Levels(-16, -8, 0, 8, 14, 20, 28, 36)
 LANE = Bands("left", "right", 2, 4, 6, 9, 12, 16, 21, 28, 38)
 RANGE = Levels(30, 70)
 DRIFT = Bands("left", "right", 1, 4)
-PACE = Bands("back", "forward", 1, 5)
 SOON = Levels(2, 4, 7, 12)
-WIDTHS = Levels(6, 12, 20)
 SPACE = Levels(-20, -8, -2, 2, 5, 9, 14, 22, 34, 54, 80)
+OFF_CENTRE = Bands("left", "right", 2, 5, 10, 18, 30, 46)
+BREADTH = Levels(10, 24, 50)
 SPEED_ACROSS = Bands("left", "right", 1, 2, 4, 6)
 SPEED_AHEAD = Bands("back", "forward", 1, 2, 4, 6)
 PERCENT = Levels(5, 12, 20, 30, 42, 56, 72, 90)
@@ -55,13 +55,6 @@ def beside(thing: Thing) -> Answer:
     return None
 
 
-@one_of(MAIN, ACROSS, AHEAD_ROUGHLY)
-def nearest(thing: Thing) -> Answer:
-    if thing.kind in MAIN and thing.rank == 0:
-        return thing.kind, ACROSS(thing.dx), AHEAD_ROUGHLY(-thing.dy)
-    return None
-
-
 @one_of(MAIN, LANE, RANGE)
 def in_lane(thing: Thing) -> Answer:
     if thing.kind in MAIN and thing.dy < 0 and abs(thing.dx) < 50 and thing.rank < CROWD:
@@ -73,13 +66,6 @@ def in_lane(thing: Thing) -> Answer:
 def drifting(thing: Thing) -> Answer:
     if thing.kind in MAIN and thing.rank < CROWD and thing.own_vx:
         return thing.kind, ACROSS_ROUGHLY(thing.dx), AHEAD_ROUGHLY(-thing.dy), DRIFT(thing.own_vx)
-    return None
-
-
-@one_of(MAIN, AHEAD_ROUGHLY, PACE)
-def travelling(thing: Thing) -> Answer:
-    if thing.kind in MAIN and abs(thing.dx) < 20 and thing.rank < CROWD:
-        return thing.kind, AHEAD_ROUGHLY(-thing.dy), PACE(-thing.own_vy)
     return None
 
 
@@ -102,13 +88,6 @@ def aim_off(thing: Thing) -> Answer:
     return None
 
 
-@one_of(WIDTHS, ACROSS, RANGE)
-def sized(thing: Thing) -> Answer:
-    if thing.kind == "obstacle" and thing.dy < 0 and abs(thing.dx) < 30 and thing.rank < CROWD:
-        return WIDTHS(thing.width), ACROSS(thing.dx), RANGE(-thing.dy)
-    return None
-
-
 @for_each(
     ["left", "right", "up", "down", "up_left", "up_right"]
     + [f"{side}_{distance}" for distance in LOOKAHEAD for side in ("left", "right")]
@@ -116,6 +95,14 @@ def sized(thing: Thing) -> Answer:
 @one_of(SPACE)
 def space(walls: Walls, direction: str) -> str:
     return SPACE(getattr(walls, direction))
+
+
+@for_each(LOOKAHEAD)
+@one_of(OFF_CENTRE, BREADTH)
+def channel(walls: Walls, ahead: int) -> Answer:
+    """Where the middle of the nearest channel is, that far ahead, and the room to spare in it."""
+    left, right = getattr(walls, f"left_{ahead}"), getattr(walls, f"right_{ahead}")
+    return OFF_CENTRE((right - left) / 2), BREADTH(left + right)
 
 
 @one_of(SPEED_ACROSS)
@@ -154,8 +141,8 @@ def cargo(status: Status) -> str | None:
 
 
 RICH = RelationSet(
-    *(at, on_radar, shot_flown, beside, nearest, in_lane, drifting, travelling, will_pass, aim_off, sized),
-    *(space, sliding, advancing, steered, fired, facing, fuel, cargo),
+    *(at, on_radar, shot_flown, beside, in_lane, drifting, will_pass, aim_off),
+    *(space, channel, sliding, advancing, steered, fired, facing, fuel, cargo),
     frame="heading",
     mirror=[("left", "right")],
     needs=["obstacle"],
