@@ -24,12 +24,12 @@ _HEX = (
     "303800 505916 6d762b 88923e a0ab4f b7c25f ccd86e e0ec7c "
     "482c00 694d14 866a26 a28638 bb9f47 d2b656 e8cc63 fce070 "
 )
-_RGB = np.frombuffer(bytes.fromhex(_HEX), np.uint8).reshape(128, 3)
+_RGB: NDArray[np.uint8] = np.frombuffer(bytes.fromhex(_HEX), np.uint8).reshape(128, 3)
 _TOLERANCE = 3  # summed over the channels; a colour profile can shift each by one
 
 
 def to_rgb(screen: Screen) -> NDArray[np.uint8]:
-    return _RGB[screen >> 1]
+    return _RGB.take(screen >> 1, axis=0)
 
 
 def from_rgb(image: NDArray[np.uint8]) -> Screen:
