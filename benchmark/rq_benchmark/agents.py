@@ -14,6 +14,7 @@ from rq_agent.references import blame, resolve
 from rq_agent.relations import RELATION_SETS, RelationSet, load_relations
 from rq_baselines.controls import CONTROLS, RandomPlay
 from rq_benchmark.own_agents import Checked, check_class
+from rq_benchmark.records import Settings
 
 AGENTS = LEARNERS | CONTROLS
 _SAFE = {*AGENTS, *RELATION_SETS, RandomPlay.relations, "fast"}
@@ -25,6 +26,10 @@ def agent_class(name: str) -> type:
         raise InputError(f"{name} is no class. Name a class with the methods act and learn.")
     check_class(found)
     return found
+
+
+def default_relations(agent: str) -> str:
+    return getattr(agent_class(agent), "relations", "paper")
 
 
 def make_agent(name: str, setup: Setup) -> Agent:
@@ -46,6 +51,12 @@ def blaming(*references: str) -> Iterator[None]:
         if not theirs:
             raise
         raise blame(error, f"running {' and '.join(theirs)}") from error
+
+
+def own_code_options(settings: Settings) -> str:
+    """The options that a policy trained with these settings needs wherever it is used."""
+    names = {part: getattr(settings, part) for part in ("agent", "relations", "detector")}
+    return "".join(f" --{part} {name}" for part, name in names.items() if name not in _SAFE)
 
 
 def named_by(policy: Policy, part: str, given: str | None) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from inspect import getfile
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +21,13 @@ from rq_agent.errors import InputError, choose
 from rq_agent.games import load_game
 from rq_agent.policy import Policy, Vocabulary
 from rq_agent.protocols import PROTOCOLS
+from rq_agent.references import sources
 from rq_agent.relations import load_relations
 from rq_agent.relations.mirror import check_mirror
+from rq_agent.relations.watchdog import patience
 from rq_agent.rewards import REWARDS
 from rq_agent.stored import read_json
-from rq_benchmark.agents import agent_class, blaming, named_by
+from rq_benchmark.agents import agent_class, blaming, default_relations, named_by
 from rq_benchmark.records import CHECKPOINT, EPISODES, POLICY, RECORD, STARTED, Settings, Start
 
 
@@ -38,9 +39,12 @@ def identify(settings: Settings, source: Policy | None) -> Start:
             f"The shuffled control needs by_relation in the class {settings.agent}. "
             "List there the policy's arrays that have a row for each atom."
         )
-    relations = settings.relations or getattr(agent, "relations", "paper")
+    relations = settings.relations or default_relations(settings.agent)
     if source:
-        relations = named_by(source, "relations", settings.relations)
+        is_the_default = source.origin.relations == relations
+        relations = (
+            relations if is_the_default else named_by(source, "relations", settings.relations)
+        )
         source.check(load_relations(relations))
     reward = settings.reward or getattr(agent, "reward", "score")
     choose("reward", reward, REWARDS)
@@ -49,7 +53,9 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     with blaming(settings.detector):
         detector = load_detector(settings.detector, games[0])
     relation_set = load_relations(relations)
-    check_mirror(relation_set)
+    with patience():
+        check_mirror(relation_set)
+        vocabulary = Vocabulary.of(relation_set)
     settings = replace(
         settings,
         relations=relations,
@@ -59,18 +65,18 @@ def identify(settings: Settings, source: Policy | None) -> Start:
         evaluate_at=tuple(sorted(set(settings.evaluate_at))),
     )
     digests = {
+        "ALE": version("ale-py"),
         "rqbench's code": _own_code(),
-        "the agent's code": _digest([Path(getfile(agent)).read_bytes()]),
-        "the detector's code": _digest([Path(getfile(type(detector))).read_bytes()]),
+        "the agent's code": _digest(sources(agent)),
+        "the detector's code": _digest(sources(type(detector))),
         "the game's description": _digest(map(msgspec.json.encode, games)),
-        "the relations": _digest(
-            map(msgspec.json.encode, (Vocabulary.of(relation_set), relation_set.mirror))
-        ),
+        "the relations": _digest(map(msgspec.json.encode, (vocabulary, relation_set.mirror))),
     }
     versions = {name: version(name) for name in ("rqbench", "ale-py", "numpy", "numba")}
     return Start(
         settings=settings,
         digests=digests,
+        commit=_commit(),
         versions=versions | {"python": platform.python_version()},
     )
 
@@ -83,12 +89,16 @@ def check_folder(folder: Path, start: Start) -> None:
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds a {name}. Choose another --out.")
         return
+    if not any((folder / name).exists() for name in (RECORD, CHECKPOINT, POLICY)):
+        return  # a run that failed at once, perhaps on a mistake since mended, left nothing to lose
     earlier = read_json(marker, Start, "record")
     changed = [what for what, now in start.digests.items() if earlier.digests.get(what) != now]
     difference = first_difference(earlier.settings, start.settings)
     if difference or changed:
         reason = difference or f"{changed[-1]} changed since"
-        raise InputError(f"{folder} holds a different run: {reason}. Choose another --out.")
+        raise InputError(
+            f"{folder} holds a different run: {reason}. Delete it, or choose another --out."
+        )
 
 
 def first_difference(earlier: object, now: object, name: str = "it") -> str | None:
@@ -102,7 +112,7 @@ def first_difference(earlier: object, now: object, name: str = "it") -> str | No
 
 
 @cache
-def commit() -> str | None:
+def _commit() -> str | None:
     """Of the checkout that rqbench runs from, if it runs from one."""
     root = Path(rq_agent.__file__).parents[1]
     command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=12"]

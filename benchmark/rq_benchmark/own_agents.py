@@ -43,6 +43,11 @@ class Checked:
         if not all(name in self.policy for name in self.by_relation):
             advice = f"must list keys of its policy in by_relation, like {tuple(self.policy)[:1]}."
             raise _mistake(agent_class, None, advice)
+        rows = len(setup.relations.atoms)
+        for name in self.by_relation:
+            if self.policy[name].shape[:1] != (rows,):
+                advice = f"lists {name!r} in by_relation, so it needs {rows} rows: one an atom."
+                raise _mistake(agent_class, "__init__", advice)
         self._aliases = [
             (attribute, part, key)
             for attribute, value in getattr(self._agent, "__dict__", {}).items()

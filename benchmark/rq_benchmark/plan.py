@@ -130,7 +130,9 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
 def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tuple[str, Arm]:
     frames, episodes = _count(block.frames), _count(block.episodes)
     points = block.evaluate_at
-    if points is None:
+    if points is None and len(split_games(game)) > 1:
+        points = []  # a run on several games has no one score
+    elif points is None:
         points = [frames or episodes or 0] if role == "train" else [0]
     shared = ("agent", "protocol", "reward", "relations", "detector", "parameters")
     values = {name: getattr(block, name) for name in (*shared, "evaluation_episodes")}
@@ -151,7 +153,7 @@ def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
     """Random play and the best constant action, wherever a score will be shown."""
     blocks = [*experiment.train, *(block for block in experiment.transfer if block.test)]
     places = dict.fromkeys((game, block.protocol) for block in blocks for game in block.games)
-    for game, protocol in places:
+    for game, protocol in (place for place in places if len(split_games(place[0])) == 1):
         for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
             settings = Settings(
                 game=game,

@@ -102,10 +102,10 @@ class Start(Stored, frozen=True, kw_only=True):
     settings: Settings
     digests: dict[str, str]  # of the code and of each file that the settings name
     versions: dict[str, str]
+    commit: str | None
 
 
 class Record(Start, frozen=True, kw_only=True):
-    commit: str | None
     frames: int  # learned from: the last episode is played out past a budget in frames
     source_frames: int  # that the initial policy had learned from
     evaluations: list[Evaluation]

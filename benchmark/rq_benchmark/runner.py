@@ -1,6 +1,7 @@
 """Does a plan's runs on all cores. Each depends on its settings alone, never on the workers."""
 
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from rq_agent.errors import InputError
 from rq_agent.policy import Policy
 from rq_agent.stored import write_json
+from rq_benchmark.agents import default_relations
 from rq_benchmark.estimate import expected_frames
 from rq_benchmark.identity import check_folder, first_difference, identify
 from rq_benchmark.plan import PLAN, Plan, read_plan, run_folder
@@ -33,6 +35,7 @@ class Job(NamedTuple):
 def run_plan(plan: Plan, out: Path, workers: int | None = None, quiet: bool = False) -> list[str]:
     """Finish every run that can be finished, and return why each of the others failed."""
     workers = worker_count(workers)
+    check_plan(plan)
     jobs = list(_jobs(plan, out))
     _check(plan, out, jobs)
     write_json(out / PLAN, plan)
@@ -47,7 +50,11 @@ def run_plan(plan: Plan, out: Path, workers: int | None = None, quiet: bool = Fa
             for needs_source in (False, True):
                 wave = [i for i in longest_first if bool(jobs[i].settings.init) == needs_source]
                 parallel = Parallel(max(min(workers, len(wave)), 1), batch_size=1)
-                results = parallel(delayed(_run)(jobs[i], Path.cwd(), done, i) for i in wave)
+                try:
+                    results = parallel(delayed(_run)(jobs[i], Path.cwd(), done, i) for i in wave)
+                except BrokenExecutor:
+                    lost = "a worker died, perhaps for lack of memory. The same command resumes."
+                    results = [f"{jobs[i].folder}: {lost}" for i in wave if done[i] < 1]
                 failures += filter(None, results)
         del done  # Windows cannot remove a mapped file
     return failures
@@ -63,16 +70,20 @@ def _jobs(plan: Plan, out: Path) -> Iterator[Job]:
     for name, arm in plan.arms.items():
         for seed in arm.seeds:
             init = str(run_folder(out, arm.source, seed) / POLICY) if arm.source else None
-            yield Job(
-                name, replace(arm.settings, seed=seed, init=init), run_folder(out, name, seed)
-            )
+            settings = replace(arm.settings, seed=seed, init=init)
+            if arm.source and not settings.relations:  # the state-blind control has none of its own
+                source = plan.arms[arm.source].settings
+                settings = replace(settings, relations=default_relations(source.agent))
+            yield Job(name, settings, run_folder(out, name, seed))
 
 
 def _check(plan: Plan, out: Path, jobs: list[Job]) -> None:
-    """Find every mistake that can be found before hours are spent."""
+    """Refuse a folder that holds anything else, before hours are spent."""
     if (out / PLAN).exists() and (difference := first_difference(read_plan(out).arms, plan.arms)):
         raise InputError(f"{out} holds a different experiment: {difference}. Choose another --out.")
-    check_plan(plan)
+    for name in () if (out / PLAN).exists() else ("report.html", "report.md", "figures", "tables"):
+        if (out / name).exists():
+            raise InputError(f"{out} already holds a {name}. Choose another --out.")
     for _, settings, folder in jobs:
         if folder.exists() and (not settings.init or Path(settings.init).exists()):
             source = Policy.load(settings.init) if settings.init else None

@@ -23,7 +23,7 @@ from rq_benchmark import records
 from rq_benchmark.agents import blaming, make_agent, shuffle_relations
 from rq_benchmark.estimate import episode_frames
 from rq_benchmark.evaluation import FrozenPlay, Progress
-from rq_benchmark.identity import check_folder, commit, identify
+from rq_benchmark.identity import check_folder, identify
 from rq_benchmark.records import Evaluation, Logged, Record, Settings, Start
 
 CHECKPOINT_SECONDS = 60.0
@@ -61,7 +61,11 @@ def _complete(run: "Run", start: Start, folder: Path, progress: Progress) -> Non
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             run.save(checkpoint)
             saved = time.monotonic()
-    run.policy().save(folder / records.POLICY)
+    policy = run.policy()
+    for name, array in policy.arrays.items():
+        if not np.isfinite(array).all():
+            raise InputError(f"Learning diverged: {name!r} is not finite. Try a smaller step size.")
+    policy.save(folder / records.POLICY)
     records.write_episodes(folder, run.log, start.settings.games)
     write_json(folder / records.RECORD, run.record(start))
     for leftover in (checkpoint, folder / records.STARTED, *folder.glob(".*.partial")):
@@ -180,7 +184,6 @@ class Run:
         is_constant = isinstance(self.agent, BestConstant)
         return Record(
             **asdict(start),
-            commit=commit(),
             frames=self.frames,
             source_frames=self.source_frames,
             evaluations=self.evaluations,

@@ -33,6 +33,7 @@ class RQNet:
         "rate": Parameter(0.001, 0, 0.1),
         "decay": Parameter(0.5, 0, 10),
         "pace": Parameter(0.1),  # of the averaged weights, which act and give the targets
+        "mirror": Parameter(1),  # 0 turns off learning from mirror images
         "inertia": Parameter(4, 0.1, 100),  # how much more slowly inherited embeddings change
     }
 
@@ -41,7 +42,8 @@ class RQNet:
         self.rng, self.frozen = setup.rng, setup.frozen
         self.budget = setup.decisions or REPLAY_CAPACITY
         self.period = round(STRETCHES * LENGTH / self.values["replay"])
-        self.mirrored = np.array(setup.relations.mirrored or (), np.int32)
+        mirrored = setup.relations.mirrored if self.values["mirror"] else None
+        self.mirrored = np.array(mirrored or (), np.int32)
         atoms = len(setup.relations.atoms)
         self.weights = network.initial_weights(atoms, self._generator())
         self.averaged, self.gradient, self.squares = (network.zeros(atoms) for _ in range(3))

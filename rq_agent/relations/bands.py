@@ -4,12 +4,20 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rq_agent.errors import InputError
+
+
+def _check_rising(edges: tuple[int, ...]) -> None:
+    if not edges or any(low >= high for low, high in pairwise(edges)):
+        raise InputError(f"The edges {edges} do not rise. List them from the lowest.")
+
 
 class Bands:
     """Bands of the size of a number, on both sides of zero: `Bands("left", "right", 3, 8)` gives
     "left 8+", "left 3-7", "within 2", "right 3-7" and "right 8+". It is a domain for `one_of`."""
 
     def __init__(self, negative: str, positive: str, *edges: int) -> None:
+        _check_rising((0, *edges))
         spans = [
             f"{low}-{high - 1}" if high > low + 1 else f"{low}" for low, high in pairwise(edges)
         ]
@@ -31,6 +39,7 @@ class Levels:
     """Bands of a number in order: `Levels(0, 10)` gives "under 0", "0 to 9" and "10+"."""
 
     def __init__(self, *edges: int) -> None:
+        _check_rising(edges)
         self._edges = edges
         spans = (f"{low} to {high - 1}" for low, high in pairwise(edges))
         self._names = (f"under {edges[0]}", *spans, f"{edges[-1]}+")

@@ -5,10 +5,11 @@ from functools import cache
 from hashlib import sha256
 from itertools import islice
 
+from rq_agent.relations.outline import outline
 from rq_agent.relations.probes import Question, Values, ask, domains, explore, fixed_views
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.relation_set import RelationSet
-from rq_agent.relations.views import Status, Thing, Walls, World
+from rq_agent.relations.views import World
 
 _BASES = 8
 _SEARCH = 20_000  # views tried for a relation that is true of no fixed one
@@ -23,12 +24,13 @@ def _fingerprint(relation: Relation) -> str:
     views = fixed_views(relation.view)
     answers = [relation(view) for view in views]
     true_of = [view for view, answer in zip(views, answers, strict=True) if answer != NO_ATOM]
-    if relation.view is World:
-        edges = [line for world in true_of[:2] for line in _scene_lines(relation, world)]
-    else:
+    edges: list[object] = []
+    if relation.view is not World:
         bases = [vars(view) for view in true_of[:_BASES]] or _rare_case(relation)
-        edges = [line for base in bases for line in _lines(relation, relation.view, base)]
-    return sha256(repr((answers, edges)).encode()).hexdigest()[:16]
+        edges += (line for base in bases for line in _lines(relation, relation.view, base))
+    # Fixed views say too little about a whole scene or an unusual kind. There, the text counts too.
+    text = [] if edges else list(outline(relation.function))
+    return sha256(repr((answers, edges, text)).encode()).hexdigest()[:16]
 
 
 def _rare_case(relation: Relation) -> list[Values]:
@@ -43,15 +45,3 @@ def _lines(question: Question, view: type, base: Values) -> Iterator[object]:
         line = [ask(question, view, base | {field: value})[0] for value in domains(view)[field]]
         if len(set(line)) > 1:
             yield field, line
-
-
-def _scene_lines(relation: Relation, world: World) -> Iterator[object]:
-    status, walls, things = world.status, world.walls, world.things
-    yield from _lines(lambda me: relation(World(me, walls, things)), Status, vars(status))
-    yield from _lines(lambda free: relation(World(status, free, things)), Walls, vars(walls))
-    for i, thing in enumerate(things):
-
-        def with_other(other: Thing, i: int = i) -> int:
-            return relation(World(status, walls, (*things[:i], other, *things[i + 1 :])))
-
-        yield from _lines(with_other, Thing, vars(thing))

@@ -49,8 +49,7 @@ class Grounder:
         # Answers about this scene, which no later path can push out of the table.
         self._answers = np.zeros((FIRST_THING_ROW + MAX_BOXES, len(self._cached)), np.int32)
         self._calls: list[int] = []
-        self._values: list[Any] = []
-        self._watched = {view: _watched(view, self._values, self._calls) for view in FIELDS}
+        self._watched = {view: _watched(view, self._calls) for view in FIELDS}
 
     def __call__(self, scene: Scene) -> Atoms:
         count = self._geometry.measure(scene)
@@ -68,33 +67,37 @@ class Grounder:
 
     def _ask(self, missing: list[int]) -> NDArray[np.int32]:
         """Call the relations. For each call, list its place, the columns read, and ~answer."""
-        calls, values, last_row = self._calls, self._values, -1
+        calls, last_row = self._calls, -1
         calls.clear()
         for place in missing:
             row, number = divmod(~place, len(self._cached))
             relation = self._cached[number]
             if row != last_row:
-                values[:] = self._geometry.values(relation.view, row)
+                view: View = object.__new__(self._watched[relation.view])
+                object.__setattr__(view, "_values", self._geometry.values(relation.view, row))
                 last_row = row
             calls.append(~place)
-            calls.append(~(relation(self._watched[relation.view]) - NO_ATOM))
+            calls.append(~(relation(view) - NO_ATOM))
         return np.array(calls, np.int32)
 
 
-def _watched(view: type, values: list[Any], reads: list[int]) -> View:
-    """A view of `values` that notes each column as it is read."""
+def _watched(view: type, reads: list[int]) -> type:
+    """A class of views that note each column as it is read."""
 
     def field(column: int) -> property:
-        def read(_: View) -> Any:
+        def read(self: Any) -> Any:
             reads.append(column)
-            return values[column]
+            return self._values[column]
 
         return property(read)
 
+    def whole(self: View) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in FIELDS[view]}
+
     fields = {name: field(column) for column, name in enumerate(FIELDS[view])}
-    disguise = {"__class__": view}  # so that == and dataclasses.replace treat it as a plain one
-    watched: View = object.__new__(type(view.__name__, (view,), fields | disguise))
-    return watched
+    # So that ==, vars and dataclasses.replace treat it as a plain view.
+    disguise = {"__class__": view, "__dict__": property(whole)}
+    return type(view.__name__, (view,), fields | disguise)
 
 
 @kernel

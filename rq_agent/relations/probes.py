@@ -6,6 +6,7 @@ own stream, so a new field leaves the others as they are.
 
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from hashlib import shake_128
 from typing import Any
@@ -56,7 +57,14 @@ def fixed_views(view: type) -> list[Any]:
         return [view(*values) for values in zip(*columns, strict=True)]
     things = fixed_views(Thing)
     parts = enumerate(zip(fixed_views(Status), fixed_views(Walls), strict=True))
-    return [World(me, walls, tuple(things[8 * i : 8 * i + i % 8])) for i, (me, walls) in parts]
+    return [World(me, walls, _ranked(things[8 * i : 8 * i + i % 8])) for i, (me, walls) in parts]
+
+
+def _ranked(things: list[Thing]) -> tuple[Thing, ...]:
+    def rank(one: Thing) -> int:
+        return sum(other.kind == one.kind and other.distance < one.distance for other in things)
+
+    return tuple(replace(thing, rank=rank(thing)) for thing in things)
 
 
 def _column(view: type, field: str) -> list[Any]:

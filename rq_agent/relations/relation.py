@@ -17,6 +17,7 @@ F = TypeVar("F", bound=Definition)
 
 MAX_ATOMS = 20_000
 NO_ATOM = -1
+_BOOLS = (bool, np.bool_)
 _VIEWS = {view.__name__: view for view in (Thing, Walls, Status, World)}
 
 
@@ -55,6 +56,8 @@ class Relation:
         outcomes = list(product(*domains))
         self.atoms = tuple(_spell(function.__name__, arguments + values) for values in outcomes)
         self.is_boolean = not domains
+        # False equals 0, so `test and number` would pass for a value.
+        self._takes_bools = not domains or any(value is False for value in domains[0])
         self._atom_of: dict[Hashable, int] = {True: 0, False: NO_ATOM}
         if domains:
             keys = [values[0] if len(domains) == 1 else values for values in outcomes]
@@ -72,7 +75,7 @@ class Relation:
         except Exception as error:
             raise blame(error, f"evaluating {self.name} on {view}") from error
         try:
-            if not self.is_boolean or isinstance(answer, (bool, np.bool_)):
+            if self._takes_bools if isinstance(answer, _BOOLS) else not self.is_boolean:
                 return self._atom_of[answer]
         except (KeyError, TypeError):
             pass
@@ -82,7 +85,8 @@ class Relation:
         )
 
     def _annotated_view(self) -> type:
-        first = next(iter(inspect.signature(self.function).parameters.values()), None)
+        signature = inspect.signature(self.function)
+        first = next(iter(signature.parameters.values()), None)
         name = getattr(first.annotation, "__name__", str(first.annotation)) if first else ""
         view = _VIEWS.get(name.rpartition(".")[2])
         if view is None:
@@ -90,6 +94,13 @@ class Relation:
                 f"{self.place}: {self.name} does not say what it looks at. "
                 "Annotate its first parameter as Thing, Walls, Status or World."
             )
+        try:
+            signature.bind(view, *self.arguments)
+        except TypeError:
+            raise InputError(
+                f"{self.place}: {self.name} must take one view, then a value for each list of "
+                "its @for_each. To see things, walls and the agent together, take a World."
+            ) from None
         return view
 
 

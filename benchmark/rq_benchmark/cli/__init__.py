@@ -3,6 +3,7 @@
 Each command imports what it needs in its own body, so that `--help` never waits for numba or scipy.
 """
 
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -46,6 +47,8 @@ for command in (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit code or None for 0."""
+    # `kill` acts as Ctrl-C does, which stops the workers too.
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
@@ -58,6 +61,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("rqbench: interrupted. The same command resumes.", file=sys.stderr)
         return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)
 
 
 def _refuse(message: str) -> int:

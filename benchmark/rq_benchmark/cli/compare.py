@@ -43,7 +43,7 @@ def compare(
     rows
         What a plain CSV's rows are. By default, snapshots if evenly spaced, else episodes.
     frame_skip
-        Frames a step, for logs that count steps, as monitor files do.
+        Frames a step, for logs that count steps. A monitor of a NoFrameskip game counts frames.
     source_frames
         Frames that transfer's source policy trained on, where no record says so.
     """

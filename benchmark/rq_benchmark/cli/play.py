@@ -62,6 +62,7 @@ def train(
         Episodes at each of those points.
     """
     from rq_benchmark import records, training
+    from rq_benchmark.agents import own_code_options
     from rq_benchmark.progress import bar
 
     settings = records.Settings(
@@ -86,9 +87,11 @@ def train(
         f"{len(each.scores)} frozen episodes."
         for each in record.evaluations
     ]
+    several_games = " --game GAME" if len(settings.games) > 1 else ""
     lines.append(
         f"Learned from {format_count(record.frames)} frames. "
         f"Score it with: rqbench evaluate {out / records.POLICY}"
+        f"{own_code_options(record.settings)}{several_games}"
     )
     show("\n".join(lines), record, as_json)
 

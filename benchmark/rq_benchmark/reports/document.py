@@ -13,7 +13,7 @@ from rq_benchmark.reports.drawing import render
 from rq_benchmark.reports.efficiency import efficiency_figure, published_caption
 from rq_benchmark.reports.results import Results, counted, file_name, game_title
 from rq_benchmark.reports.sentences import against_bbf, bbf_sentence, describe, introduce
-from rq_benchmark.reports.table2 import KEY, Row, game_table
+from rq_benchmark.reports.table2 import GIVEN, KEY, Row, game_table
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table
 
@@ -49,7 +49,7 @@ def table2_parts(results: Results, rows: dict[str, list[Row]]) -> Iterator[str |
         if len(runs.settings.games) > 1:
             yield f"{runs.name} trained on several games at once, so it has no one score."
     yield from (bbf_sentence(*item) for item in against_bbf(results).items())
-    yield KEY
+    yield f"{KEY} {GIVEN}"
 
 
 def efficiency_parts(results: Results) -> Iterator[Part]:

@@ -16,7 +16,7 @@ from rq_benchmark.reports.document import Part
 from rq_benchmark.reports.drawing import house_style
 from rq_benchmark.reports.results import Results, counted, read_results
 from rq_benchmark.reports.sentences import against_bbf
-from rq_benchmark.reports.table2 import Row, table2_rows
+from rq_benchmark.reports.table2 import GIVEN, Row, table2_rows
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfers
 from rq_benchmark.stats import Comparison
@@ -120,7 +120,7 @@ def _table_files(
     if rows:
         yield "tables/table2.csv", tables.comma_separated(Row.__struct_fields__, map(astuple, rows))
         latex = (tables.latex(part) for part in table2 if isinstance(part, Table))
-        yield "tables/table2.tex", "\n\\bigskip\n".join(latex)
+        yield "tables/table2.tex", "\n\\bigskip\n".join([*latex, f"\n{GIVEN}\n"])
     others = {f"transfer-{each.pair.transfer}": each.table() for each in pairs if each.tested}
     for block, described in document.described_blocks(pairs).items():
         others[f"pairs-{block}"] = ratio_table(described)[0]

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from statistics import fmean
 
+from rq_agent.errors import InputError
 from rq_agent.games import GAMES, load_game
 from rq_benchmark.counts import format_count
 from rq_benchmark.plan import Arm, Plan, read_plan
@@ -113,6 +114,9 @@ def read_results(out: Path) -> Results:
         name: Runs(name, arm, plan.records(out, name), file_name(arm.settings.agent))
         for name, arm in plan.arms.items()
     }
+    for name, runs in arms.items():
+        if any(record.digests != runs.records[0].digests for record in runs.records):
+            raise InputError(f"The code changed between the runs of {name}. Delete and redo them.")
     results = Results(plan, arms)
     for scored in results.trained().values():
         looks = [(r.label, r.settings.reward, r.settings.protocol, r.budget) for r in scored]

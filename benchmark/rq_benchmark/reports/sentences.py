@@ -72,7 +72,7 @@ def _against_controls(runs: Runs, results: Results) -> str:
             theirs = Sample.of(scores(control)[0].by_run[0])
             if agent == "random":
                 parts.append(_versus(ours, theirs, f"random play's {theirs.mean:,.0f}"))
-            elif theirs.mean >= ours.mean:
+            else:
                 action = control.records[0].note
                 parts.append(_versus(ours, theirs, f"the {theirs.mean:,.0f} of holding {action}"))
     if not parts:

@@ -20,6 +20,10 @@ KEY = (
     "their means; SD over episodes is the spread within a run. A published row is listed under "
     "the nearest of our protocols, with a * where it differs from that one."
 )
+GIVEN = (
+    "Our agents are given each game's perception by hand, deaths included, and were tuned on these "
+    "games. The published deep agents learn to see from pixels."
+)
 
 
 class Row(Struct, frozen=True, kw_only=True):

@@ -10,11 +10,11 @@ import numpy as np
 from rq_agent.errors import InputError
 from rq_benchmark.records import read_record
 from rq_benchmark.stats.curves import Curve, Floats
-from rq_benchmark.stats.tables import Table, read_table
+from rq_benchmark.stats.tables import ARM_LABELS, Table, read_table
 
 Rows = Literal["episodes", "snapshots"]
 
-_ONE_ARM = ("agent", "reward", "relations", "detector")
+_ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle")
 # A first score that comes this many of the log's longest gaps after frame 0 began late.
 _LATE = 3
 
@@ -36,19 +36,22 @@ def read_curves(
     if source_frames is not None and source_frames < 0:
         raise InputError(f"The source's frames are {source_frames}. Give 0 or more.")
     runs = _read(Path(path), rows, frame_skip)
+    by_seed: dict[str, Curve] = {}
     for run, recipe in runs:
-        for key in recipe.keys() & runs[0][1].keys():
-            if recipe[key] != runs[0][1][key]:
+        for key in recipe:
+            if key != "seed" and recipe[key] != runs[0][1].get(key, recipe[key]):
                 raise InputError(
                     f"One arm mixes runs of different {key}: {runs[0][0].name} has "
                     f"{runs[0][1][key]}, {run.name} has {recipe[key]}. Give each arm a folder."
                 )
+        if "seed" in recipe and (twin := by_seed.setdefault(recipe["seed"], run)) is not run:
+            raise InputError(f"{twin.name} and {run.name} share a seed. Keep one of them.")
         if source_frames is not None:
             run.source_frames = source_frames
     return [run for run, _ in runs]
 
 
-# A curve, and the settings that the other runs of its arm must share.
+# A curve, and the settings that the other runs of its arm must share, but for a seed.
 _Run = tuple[Curve, dict[str, str]]
 
 
@@ -90,7 +93,7 @@ def _recorded_run(folder: Path) -> _Run:
     record = read_record(folder)
     settings = {key: str(value) for key, value in msgspec.to_builtins(record.settings).items()}
     first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
-    frames, scores = np.concatenate([*read_table(folder / "episodes.csv").runs.values()]).T
+    frames, scores = np.concatenate([*read_table(folder / "episodes.csv").runs.values()]).T[:2]
     if frames[-1] < record.frames:
         raise InputError(f"{folder / 'episodes.csv'} stops before its run's end. Train it again.")
     curve = Curve(
@@ -103,12 +106,13 @@ def _recorded_run(folder: Path) -> _Run:
         conditions={"unit": "frames", **_pick(settings, "game", "protocol")},
     )
     start = "a source policy" if record.source_frames else "none"
-    return curve, {"initial policy": start, **_pick(settings, *_ONE_ARM)}
+    code = {f"versions of {what}": digest for what, digest in record.digests.items()}
+    return curve, {"initial policy": start, **_pick(settings, *_ONE_ARM, "seed"), **code}
 
 
 def _file_runs(path: Path, rows: Rows | None, skip: int | None) -> list[_Run]:
     table = read_table(path)
-    recipe = _pick(table.labels, "agent", "arm")
+    recipe = _pick(table.labels, *ARM_LABELS)
     names = {run: f"run {run} of {path}" if run else str(path) for run in table.runs}
     lone = [run for run, points in table.runs.items() if len(points) == 1]
     if 0 < len(lone) < len(table.runs):
@@ -121,6 +125,12 @@ def _file_runs(path: Path, rows: Rows | None, skip: int | None) -> list[_Run]:
         return [(_monitor([part], names[run], skip), recipe) for run, part in parts.items()]
 
     runs = {run: points[np.argsort(points[:, 0])] for run, points in table.runs.items()}
+    for run, points in runs.items():
+        if "episode" in table.roles and (np.diff(points[:, 2]) < 0).any():
+            raise InputError(
+                f"In {names[run]}, {table.x_role} do not rise with the episode. "
+                "Count them from the start of the run, and give each run its own name."
+            )
     if rows is None:
         even = all(len(np.unique(np.diff(points[:, 0]))) == 1 for points in runs.values())
         rows = "snapshots" if even and "episode" not in table.roles else "episodes"
@@ -165,7 +175,9 @@ def _monitor(workers: list[Table], name: str, skip: int | None) -> Curve:
         episodes = episodes[np.argsort(np.concatenate(ended), kind="stable")]
     if (episodes[:, 0] <= 0).any():
         raise InputError(f"{name} has an episode of length {episodes[:, 0].min():g}. Remove it.")
-    scale, unit = _unit(workers[0], skip)
+    # Stable-Baselines3's make_atari_env puts the monitor inside the wrapper that skips frames.
+    counts_frames = "NoFrameskip" in str(headers[0].env_id)
+    scale, unit = (1, "frames") if counts_frames else _unit(workers[0], skip)
     conditions = {"unit": unit}
     if headers[0].env_id not in (None, "None"):
         conditions["environment"] = str(headers[0].env_id)

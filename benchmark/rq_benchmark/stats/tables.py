@@ -25,7 +25,8 @@ _HEADINGS = {
     "time": ("t",),
     "episode": ("episode",),
 }
-_LABELS = ("game", "protocol", "agent", "arm")
+ARM_LABELS = ("agent", "arm", "algorithm", "algo", "method", "condition")
+_LABELS = ("game", "protocol", *ARM_LABELS)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 
 
@@ -33,7 +34,7 @@ class Table(NamedTuple):
     x_role: str  # frames, steps or length
     roles: frozenset[str]
     labels: dict[str, str]  # the one value of each column that says what the runs are
-    runs: dict[str, Floats]  # a row a line: x, score and, in a monitor, time
+    runs: dict[str, Floats]  # a row a line: x, score and any episode number or monitor's time
     preamble: list[str]
 
 
@@ -52,8 +53,8 @@ def _read(file: TextIO, path: Path) -> Table:
         raise InputError(f"{path} has two columns named {twice[0]!r}. Keep one.")
     x_role = next(role for role in ("frames", "steps", "length") if role in columns)
     numeric = [columns[x_role], columns["score"]]
-    if x_role == "length" and "time" in columns:
-        numeric.append(columns["time"])
+    if (order := "time" if x_role == "length" else "episode") in columns:
+        numeric.append(columns[order])
     label_at = {name: header.index(name) for name in _LABELS if name in header}
     run_at = columns.get("run")
     numbers = _Numbers()

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from rq_agent.errors import unknown
@@ -40,9 +39,7 @@ def spelling(relation: Relation, views: list[Any], kinds: Sequence[str]) -> Iter
     for value in (*_surroundings(relation).values(), *constants):
         # A set or a dict hashes a kind, and so never compares it with a misspelt one.
         if isinstance(value, set | frozenset | dict) and any(kind in value for kind in kinds):
-            compared["kind"] += (
-                word for word in value if get_close_matches(str(word).lower(), kinds, cutoff=0.8)
-            )
+            compared["kind"] += (word for word in value if isinstance(word, str))
     for field, known in ("kind", kinds), ("heading", HEADINGS):
         for word in sorted({str(word) for word in compared[field]} - set(known)):
             if field == "kind" and word in NOT_THINGS:

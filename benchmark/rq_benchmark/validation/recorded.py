@@ -1,6 +1,6 @@
 """Scenes from real play in each game. Record them again with:
 
-python -m rq_benchmark.validation.recorded
+python -m rq_benchmark.validation
 """
 
 from functools import cache
@@ -76,9 +76,3 @@ def _play(game: str, frames: int) -> tuple[list[Scene], tuple[str, ...]]:
     while frames > 0:
         frames -= play(environment, agent, agent.learn, frames, keep).frames
     return scenes, environment.tracker.kinds
-
-
-if __name__ == "__main__":
-    from rq_agent.games import GAMES
-
-    record(tuple(GAMES))

@@ -7,6 +7,7 @@ from rq_agent.errors import InputError
 from rq_agent.references import resolve
 from rq_agent.relations import RELATION_SETS, RelationSet, load_relations
 from rq_benchmark import stats
+from rq_benchmark.agents import agent_class
 from rq_benchmark.experiment import Experiment, Train
 from rq_benchmark.plan import make_plan, run_folder
 from rq_benchmark.records import check_range
@@ -36,6 +37,9 @@ def trial(
     """`settings` are those of an experiment's train block."""
     if load_relations(relations) is load_relations(against):
         raise InputError(f"{relations} and {against} are one set. Give --against another.")
+    one_mirrors = bool(load_relations(relations).mirror) != bool(load_relations(against).mirror)
+    if one_mirrors and "mirror" in getattr(agent_class(settings["agent"]), "parameters", {}):
+        settings["parameters"] = {"mirror": 0}  # or the verdict would be about mirroring too
     blocks = [
         Train(name=name, relations=each, evaluate_at=[], **settings)
         for name, each in zip(ARMS, (against, relations), strict=True)

@@ -1,6 +1,7 @@
 """The geometry of the paper's relations, from boxes to r-states and rewards."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -183,10 +184,21 @@ def test_a_relation_is_asked_once_about_the_fields_that_it_reads():
 
 def test_a_watched_view_behaves_as_a_plain_one():
     def will_be_close(thing: Thing):
-        return thing == replace(thing) and close_to_object(replace(thing, dy=thing.dy + 20))
+        later = replace(thing, dy=vars(thing)["dy"] + 20)
+        return thing == replace(thing) and close_to_object(later)
 
     ground = Grounder(RelationSet(will_be_close))
     assert [len(ground(scene([ME, at(0, dy)]))) for dy in (-50, -49)] == [0, 1]
+
+
+def test_a_helper_may_cache_on_the_view():
+    offset = cache(lambda thing: thing.dx)
+
+    def just_left(thing: Thing):
+        return offset(thing) == -1
+
+    ground = Grounder(RelationSet(just_left))
+    assert [len(ground(scene([ME, at(dx, 0)]))) for dx in (-1, -2)] == [1, 0]  # equal hashes
 
 
 @pytest.mark.parametrize(

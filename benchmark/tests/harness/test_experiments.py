@@ -1,8 +1,12 @@
 """Experiments as data, and running them."""
 
+import subprocess
+import sys
+import time
 from collections import Counter
 
 import pytest
+from filelock import FileLock
 
 from rq_agent.errors import InputError
 from rq_agent.policy import Policy
@@ -112,3 +116,61 @@ def test_a_mistake_is_named_before_anything_runs(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message):
         run_plan(plan_of(tmp_path, TINY.replace(old, new)), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+AGENT = """
+from rq_agent.relations import PAPER
+import numpy as np, os, time
+MINE = PAPER.extend()
+class Agent:
+    relations, by_relation = "agent.py:MINE", ("w",)
+    def __init__(self, setup): self.policy, self.memory = {{"w": np.zeros(22)}}, {{}}
+    def act(self, observation): return {}
+    def learn(self, action, reward, after): pass
+"""
+
+
+@pytest.fixture
+def own_agent(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def plan(action):
+        (tmp_path / "agent.py").write_text(AGENT.format(action))
+        return plan_of(
+            tmp_path, TINY.replace("seaquest", "space_invaders") + 'agent = "agent.py:Agent"'
+        )
+
+    return plan
+
+
+def test_a_mended_agent_with_its_own_relations_finishes_in_the_same_folder(own_agent, tmp_path):
+    assert "NameError" in run_plan(own_agent("oops"), tmp_path / "out", 1, quiet=True)[0]
+    assert run_plan(own_agent("3"), tmp_path / "out", 1, quiet=True) == []
+
+
+def test_a_dead_worker_is_a_failure_and_no_traceback(own_agent, tmp_path):
+    assert "a worker died" in run_plan(own_agent("os._exit(1)"), tmp_path / "out", 2, quiet=True)[0]
+
+
+def test_kill_stops_the_workers_too(own_agent, tmp_path):
+    own_agent("time.sleep(60)")
+    code = "import sys, rq_benchmark.cli as c; sys.exit(c.main())"
+    command = [sys.executable, "-c", code, "benchmark", "--profile", "mine.toml", "--workers", "2"]
+    with subprocess.Popen(command) as process:
+        while not list(tmp_path.rglob("settings.json")) and process.poll() is None:
+            time.sleep(0.05)
+        process.terminate()
+    assert process.returncode == 130
+    for lock in tmp_path.rglob(".lock"):
+        FileLock(lock).acquire(timeout=5)
+
+
+def test_a_users_own_report_is_not_overwritten(tmp_path):
+    (tmp_path / "report.md").write_text("my notes")
+    with pytest.raises(InputError, match=r"already holds a report\.md"):
+        run_plan(plan_of(tmp_path, TINY), tmp_path)
+
+
+def test_a_block_on_joined_games_needs_no_evaluation_or_controls(tmp_path):
+    plan = plan_of(tmp_path, '[[train]]\nname = "a"\ngames = ["riverraid+phoenix"]\nframes = 9')
+    assert [arm.settings.evaluate_at for arm in plan.arms.values()] == [()]

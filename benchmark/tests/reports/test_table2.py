@@ -65,8 +65,9 @@ def test_dqn_is_compared_on_training_episodes_and_random_play_on_frozen_ones(exp
     assert "below DQN's" in text
     assert "Its frozen score" in text
     assert "above random play's" in text
-    for absent in ("like for like", "holding", "average over learning"):
+    for absent in ("like for like", "average over learning"):
         assert absent not in text
+    assert "above the 1,099 of holding LEFTFIRE" in text
 
 
 def test_a_short_single_run_says_so_and_wins_nothing_against_dqn(experiment):

@@ -1,4 +1,5 @@
 import json
+import zlib
 
 import numpy as np
 import pytest
@@ -22,9 +23,10 @@ def points(curves):
 
 def write_run(folder, score, source_frames=0, **settings):
     write(folder / "episodes.csv", f"episode,frames,score\n1,60,{score}\n2,130,{2 * score}\n")
+    seed = zlib.crc32(folder.name.encode())
     record = {
         "format": 1,
-        "settings": {"game": "riverraid", "agent": "rq", "protocol": "paper", "seed": 0}
+        "settings": {"game": "riverraid", "agent": "rq", "protocol": "paper", "seed": seed}
         | {"frames": 100, "episodes": None}
         | settings,
         "digests": {},
@@ -141,6 +143,8 @@ def test_a_run_folder_brings_its_budget_jumpstart_and_source(tmp_path):
         (lambda run: run.mkdir(), "seed-1 holds no run"),
         (lambda run: write(run / "run.json", '{"format": 2}'), r"run\.json"),
         (lambda run: write_run(run, 2, agent="rq-net"), "different agent"),
+        (lambda run: write_run(run, 2, parameters={"gamma": 0.9}), "different parameters"),
+        (lambda run: write_run(run, 2, seed=zlib.crc32(b"seed-0")), "share a seed"),
         (lambda run: write_run(run, 2, source_frames=9), "different initial policy"),
         (lambda run: write(run / "arm.csv", CLEAN), "holds 2 runs"),
         (
@@ -184,3 +188,20 @@ def test_the_command_refuses_arms_of_different_games_or_protocols(tmp_path, caps
     error = capsys.readouterr().err
     assert f"differ in {key}" in error
     assert value in error
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("episode,frames,score\n1,900,1\n2,700,2\n3,800,3", "do not rise with the episode"),
+        ("algorithm,run,frames,score\nppo,1,10,5\nppo,1,20,5\ndqn,1,15,9", "algorithm"),
+    ],
+)
+def test_rows_that_are_no_one_curve_are_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read_curves(write(tmp_path / "arm.csv", text))
+
+
+def test_a_monitor_inside_the_frame_skip_already_counts_frames(tmp_path):
+    path = write_monitor(tmp_path / "monitor.csv", "1,10,1\n2,20,2", env="PongNoFrameskip-v4")
+    assert read_curves(path, frame_skip=4)[0].frames.tolist() == [10, 30]
