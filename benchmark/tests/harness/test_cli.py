@@ -41,7 +41,7 @@ def test_a_constant_action_has_no_spread_and_random_play_has(run):
 def test_detect_reads_a_frame_however_it_was_saved(run):
     emulator = Emulator("riverraid", PROTOCOLS["paper"], 0)
     emulator.reset()
-    for _ in range(10):
+    for _ in range(40):  # the opening scroll has no jet
         emulator.step(0)
     frame = Image.fromarray(to_rgb(emulator.screen))
     frame.save("plain.png")
