@@ -138,6 +138,10 @@ def _free_space(
     to_left = to_right = up = down = up_left = up_right = OPEN
     for i in range(len(walls)):
         x0, y0, x1, y1 = walls[i, 0], walls[i, 1], walls[i, 2], walls[i, 3]
+        if x0 < left and x1 > right:
+            y0, y1 = _pushed_out(y0, y1, top, bottom)
+        elif y0 < top and y1 > bottom:
+            x0, x1 = _pushed_out(x0, x1, left, right)
         if y0 < bottom and y1 > top:
             if x0 <= left:
                 to_left = min(to_left, max(left - x1, 0))
@@ -151,6 +155,14 @@ def _free_space(
         up_left = min(up_left, _diagonal(left - x1, left - x0, top - y1, top - y0))
         up_right = min(up_right, _diagonal(x0 - right, x1 - right, top - y1, top - y0))
     return to_left, to_right, up, down, up_left, up_right
+
+
+@inlined
+def _pushed_out(start: int, end: int, low: int, high: int) -> tuple[int, int]:
+    """A playfield's edge that the agent's box pokes over touches it on one side, not on all."""
+    if end - start > 1 or end <= low or start >= high:
+        return start, end
+    return (low - 1, low) if start + end < low + high else (high, high + 1)
 
 
 @inlined

@@ -122,6 +122,9 @@ def test_directions_change_at_exactly_the_tolerance(dx, dy, expected):
         ((76, 0, 84, 91), "F"),
         ((0, 119, 160, 210), "B"),
         ((86, 0, 160, 98), "UR"),
+        ((0, 109, 160, 110), "B"),  # the box pokes over an edge of the playfield
+        ((0, 101, 160, 102), "F UL UR"),
+        ((76, 0, 77, 210), "L UL"),
     ],
 )
 def test_each_wall_is_close_under_ten_pixels(wall, expected):
