@@ -48,7 +48,8 @@ class StateBlind(RandomPlay):
 class BestConstant:
     """Holds each action for one episode, then the one that scored most.
 
-    One episode an action is enough: the seed drives only sticky actions, which change nothing here.
+    One episode an action is enough: the seed drives only sticky actions, which can at most delay
+    the first press.
     """
 
     relations = RandomPlay.relations
