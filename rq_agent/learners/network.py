@@ -73,8 +73,10 @@ def action_values(weights: Floats, atoms: Indices, starts: NDArray[np.int64]) ->
 
 
 @kernel
-def best_action(weights: Floats, atoms: Indices) -> int:
-    return int(action_values(weights, atoms, np.array([0, len(atoms)])).argmax())
+def best_action(weights: Floats, atoms: Indices) -> tuple[int, float]:
+    """The action, and its value."""
+    values = action_values(weights, atoms, np.array([0, len(atoms)]))
+    return int(values.argmax()), float(values.max())
 
 
 @kernel

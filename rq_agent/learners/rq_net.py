@@ -60,7 +60,9 @@ class RQNet:
         self.seen = observation
         if not observation.present or self.rng.random() < self._epsilon():
             return int(self.rng.random() * len(ACTIONS))
-        return network.best_action(self.averaged, observation.atoms)
+        action, value = network.best_action(self.averaged, observation.atoms)
+        # Untrained, it values everything at 0. Holding NOOP would flatter a transfer's jumpstart.
+        return int(self.rng.random() * len(ACTIONS)) if self.frozen and value == 0 else action
 
     def learn(self, action: int, reward: float, after: Observation) -> None:
         if not self.seen.present:

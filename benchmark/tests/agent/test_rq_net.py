@@ -35,7 +35,7 @@ def oracle(weights, atoms):
 def test_the_values_match_plain_numpy(weights):
     expected = np.array([oracle(weights.astype(float), atoms) for atoms in SAMPLES])
     assert network.action_values(weights, ATOMS, STARTS) == pytest.approx(expected, abs=1e-4)
-    assert network.best_action(weights, SAMPLES[0]) == expected[0].argmax()
+    assert network.best_action(weights, SAMPLES[0])[0] == expected[0].argmax()
 
 
 def test_the_gradient_matches_finite_differences(weights):
@@ -98,6 +98,11 @@ def test_it_learns_to_flee_a_wall_and_by_the_mirror_one_that_it_never_met():
     agent.frozen = True
     assert "RIGHT" in ACTIONS[agent.act(wall)]
     assert "LEFT" in ACTIONS[agent.act(seeing("close_to_wall(R)"))]
+
+
+def test_untrained_and_frozen_it_plays_at_random():
+    agent = RQNet(Setup(PAPER, Random(0), frozen=True))
+    assert {agent.act(seeing()) for _ in range(300)} == set(range(18))
 
 
 def test_only_an_inherited_policy_is_stiffened_and_time_off_screen_is_not_stored():
