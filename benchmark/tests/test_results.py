@@ -27,7 +27,8 @@ def test_every_score_of_ours_is_quoted_as_recorded(results):
     for row in ours:
         assert f"{row.mean:,.1f}" in REPORT
         if row.arm.startswith("rq-net"):
-            assert f"{row.mean:,.0f}" in RQ_NET
+            spread = f" | {row.sd_runs:,.0f}" if row.sd_runs else ""
+            assert f"{row.mean:,.0f}{spread}" in RQ_NET
         if row.protocol != "machado":
             assert f"{row.mean:,.0f}" in README
 
