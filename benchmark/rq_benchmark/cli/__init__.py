@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from rq_agent.errors import InputError
+from rq_benchmark.cli import labels  # noqa: F401
 from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
+from rq_benchmark.cli.detector import detector
 from rq_benchmark.cli.inspecting import explain, watch
 from rq_benchmark.cli.play import detect, evaluate, train
 from rq_benchmark.cli.regress import regress
@@ -36,6 +38,7 @@ for command in (
     watch,
     explain,
     detect,
+    detector,
     validate,
     trial,
     compare,

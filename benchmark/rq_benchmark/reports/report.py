@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from rq_agent.files import write
 from rq_benchmark.reports import document, tables
 from rq_benchmark.reports.claims import Claim, judge_claims
+from rq_benchmark.reports.detectors import detector_parts
 from rq_benchmark.reports.document import Part
 from rq_benchmark.reports.drawing import house_style
 from rq_benchmark.reports.results import Results, counted, read_results
@@ -51,6 +52,7 @@ def write_report(out: str | Path) -> Report:
             "Figure 6: transfer": [*document.figure6_parts(pairs, results)],
             "Every source and target": [*document.pairs_parts(pairs)],
             "Score against frames": [*document.efficiency_parts(results)],
+            "Figures 2 and 3: detectors": [*detector_parts(folder)],
             "What was given by hand": [*document.given_parts(results)],
             "How to reproduce it": [*document.reproduce_parts(results, rows)],
         }

@@ -1,0 +1,1 @@
+"""`rqbench detector dataset`, `fit` and `score`."""
