@@ -16,7 +16,7 @@ from msgspec.structs import replace
 import rq_agent
 import rq_baselines.controls
 from rq_agent.agent import parameter_values
-from rq_agent.detectors import load_detector
+from rq_agent.detectors import detector_file, load_detector
 from rq_agent.errors import InputError, choose
 from rq_agent.games import load_game
 from rq_agent.policy import Policy, Vocabulary
@@ -72,6 +72,8 @@ def identify(settings: Settings, source: Policy | None) -> Start:
         "the game's description": _digest(map(msgspec.json.encode, games)),
         "the relations": _digest(map(msgspec.json.encode, (vocabulary, relation_set.mirror))),
     }
+    if file := detector_file(settings.detector):
+        digests["the detector's file"] = _digest([file.read_bytes()])
     versions = {name: version(name) for name in ("rqbench", "ale-py", "numpy", "numba")}
     return Start(
         settings=settings,

@@ -1,13 +1,18 @@
 """Detectors are stateless: one frame in, boxes out."""
 
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, unknown
 from rq_agent.games import Game
 from rq_agent.references import resolve
 from rq_agent.scene import Boxes, Screen
 
 DETECTORS = {"fast": "rq_agent.detectors.fast:FastDetector"}
+NETWORK_SUFFIXES = (".safetensors", ".pth")
+
+_NETWORK = "rq_agent.detectors.rcnn:FasterRCNN"
+_FITTED = "rq_agent.detectors.fitted:load_fitted"
 
 
 @runtime_checkable
@@ -18,9 +23,27 @@ class Detector(Protocol):
         """A row an object or piece of wall: its index in `kinds`, x0, y0, x1, y1."""
 
 
+def detector_file(name: str) -> Path | None:
+    """The learned detector that a name points to. None for a built-in one, or a user's class."""
+    _, colon, attribute = name.rpartition(":")
+    return None if name in DETECTORS or (colon and attribute.isidentifier()) else Path(name)
+
+
 def load_detector(name: str, game: Game) -> Detector:
-    make = resolve("detector", name, DETECTORS)
-    detector = make(game) if callable(make) else None
+    file = detector_file(name)
+    if file is None:
+        make, arguments = resolve("detector", name, DETECTORS), []
+    elif file.is_file():
+        reader = _NETWORK if file.suffix.lower() in NETWORK_SUFFIXES else _FITTED
+        make, arguments = resolve("detector", reader, {}), [file]
+    elif file.suffix:
+        raise InputError(f"There is no detector file {name}. Check the path.")
+    else:
+        raise InputError(
+            f"{unknown('detector', name, DETECTORS)} Or give a learned one's file, or name your "
+            "own as file.py:attr."
+        )
+    detector = make(*arguments, game) if callable(make) else None
     if not isinstance(detector, Detector):
         raise InputError(f"{name} is no detector. Name a class like the one in docs/games.md.")
     return detector

@@ -1,0 +1,1 @@
+"""Labelled frames, detectors learned from them, and their scores."""

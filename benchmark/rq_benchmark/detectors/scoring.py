@@ -1,0 +1,229 @@
+"""How well a detector's boxes match a folder's labels, and the console's RAM."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from rq_agent.detectors import load_detector
+from rq_agent.errors import InputError
+from rq_agent.games import Game, load_game
+from rq_agent.relations import load_relations
+from rq_agent.relations.grounding import Grounder
+from rq_agent.scene import HEIGHT, WIDTH, Boxes, Screen
+from rq_agent.stored import Stored
+from rq_agent.tracker import Tracker
+from rq_benchmark.agents import blaming
+from rq_benchmark.detectors.dataset import labelled, read_manifest
+from rq_benchmark.detectors.ram import Truth
+from rq_benchmark.detectors.voc import HELD_OUT, Box, Frame, read_folder
+
+REACH = 4  # pixels between the centres of two boxes that match
+
+Pairs = Sequence[tuple[Frame, Frame]]  # a frame as labelled, and as detected
+
+
+class Accuracy(Struct, frozen=True, kw_only=True):
+    """Walls are counted in pixels. A share of nothing is None."""
+
+    labelled: int
+    found: int
+    matched: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    centroid_error: float | None  # the mean over matches, in pixels
+
+
+class Agreement(Struct, frozen=True, kw_only=True):
+    """Of relations, on still frames where the labels or the detector have an agent."""
+
+    frames: int
+    same_frames: float | None  # the share on which every atom is the same
+    same_atoms: float | None  # of atoms true on either side, the share true on both
+
+
+class RamAgreement(Struct, frozen=True, kw_only=True):
+    alive: int  # frames on which RAM has the agent alive, though it may not be drawn
+    found: int  # of those, with an agent detected
+    near: int  # of those, within REACH of where RAM has it
+    error: float | None  # the mean distance, in pixels
+    dying: int
+    ghosts: int  # dying frames with an agent detected
+
+
+class Score(Stored, frozen=True, kw_only=True):
+    detector: str
+    game: str
+    reference: str  # who made the labels
+    frames: int
+    held_out: bool  # the frames are a dataset's held-out ones
+    overall: Accuracy  # all objects together, without the walls
+    kinds: dict[str, Accuracy]
+    relations: dict[str, Agreement]  # by relation set
+    ram: RamAgreement | None
+    seconds_a_frame: float  # by the clock
+    cpu_seconds_a_frame: float
+
+
+def score(
+    detector: str,
+    folder: Path,
+    *,
+    game: str | None = None,
+    classes: Iterable[str] = (),
+    progress: Callable[[float], object] = float,
+) -> Score:
+    """Score on the folder's held-out frames if they are labelled, and otherwise on its own."""
+    if any((folder / HELD_OUT).rglob("*.xml")):
+        folder /= HELD_OUT
+    manifest = read_manifest(folder)
+    game = game or (manifest.game if manifest else None)
+    if game is None:
+        raise InputError(f"Nothing in {folder} says which game it shows. Give --game.")
+    described = load_game(game)
+    with blaming(detector):
+        find = load_detector(detector, described)
+        frames = read_folder(folder, [*classes, *find.kinds])
+        find(frames[0].screen)  # the first call compiles or loads things
+        pairs, clock, cpu = [], 0.0, 0.0
+        for done, frame in enumerate(frames, 1):
+            cpu -= time.process_time()
+            clock -= time.perf_counter()
+            boxes = find(frame.screen)
+            clock += time.perf_counter()
+            cpu += time.process_time()
+            pairs.append((frame, labelled(frame, find.kinds, boxes)))
+            progress(done / len(frames))
+    overall, kinds = accuracies(pairs)
+    return Score(
+        detector=detector,
+        game=game,
+        reference=_reference(frames),
+        frames=len(frames),
+        held_out=folder.name == HELD_OUT,
+        overall=overall,
+        kinds=kinds,
+        relations={name: _agreement(pairs, described, name) for name in ("paper", "rich")},
+        ram=_ram_agreement(pairs, manifest.truth if manifest else {}),
+        seconds_a_frame=clock / len(frames),
+        cpu_seconds_a_frame=cpu / len(frames),
+    )
+
+
+def accuracies(pairs: Pairs) -> tuple[Accuracy, dict[str, Accuracy]]:
+    """Over all objects, and by kind. Walls count only if the labels have any."""
+    kinds = {kind for pair in pairs for frame in pair for kind in frame.kinds} - {"wall"}
+    counts = {
+        kind: sum(_match(_of(kind, truth), _of(kind, found)) for truth, found in pairs)
+        for kind in sorted(kinds)
+    }
+    by_kind = {kind: _accuracy(*np.array(each)) for kind, each in counts.items()}
+    if any("wall" in truth.kinds for truth, _ in pairs):
+        masks = ([mask(_of("wall", frame)) for frame in pair] for pair in pairs)
+        pixels = np.sum([(a.sum(), b.sum(), (a & b).sum()) for a, b in masks], axis=0)
+        by_kind["wall"] = _accuracy(*pixels)
+    return _accuracy(*sum(counts.values(), np.zeros(4))), by_kind
+
+
+def mask(boxes: Iterable[Box]) -> NDArray[np.bool_]:
+    covered = np.zeros((HEIGHT, WIDTH), bool)
+    for x0, y0, x1, y1 in boxes:
+        covered[max(y0, 0) : y1, max(x0, 0) : x1] = True
+    return covered
+
+
+def _of(kind: str, frame: Frame) -> list[Box]:
+    return [box for its, box in zip(frame.kinds, frame.boxes, strict=True) if its == kind]
+
+
+def _match(truth: list[Box], found: list[Box]) -> NDArray[np.float64]:
+    """Labels, detections, one-to-one matches, and the sum of the matches' distances."""
+    one, other = (np.reshape(boxes, (-1, 2, 2)).mean(axis=1) for boxes in (truth, found))
+    distances = np.linalg.norm(one[:, None] - other, axis=2)
+    paired = distances[linear_sum_assignment(np.where(distances <= REACH, distances, 1e6))]
+    near = paired[paired <= REACH]
+    return np.array([len(truth), len(found), len(near), near.sum()])
+
+
+def _accuracy(truth: float, found: float, matched: float, error: float | None = None) -> Accuracy:
+    return Accuracy(
+        labelled=int(truth),
+        found=int(found),
+        matched=int(matched),
+        precision=_share(matched, found),
+        recall=_share(matched, truth),
+        f1=_share(2 * matched, truth + found),
+        centroid_error=None if error is None else _share(error, matched),
+    )
+
+
+def _share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _reference(frames: list[Frame]) -> str:
+    counts = Counter(frame.labeller or "labels of unstated origin" for frame in frames)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return "; ".join(f"{who} ({count} of {len(frames)})" for who, count in counts.most_common())
+
+
+class _Given:
+    """Boxes that are known already, as a detector."""
+
+    def __init__(self, kinds: Iterable[str]) -> None:
+        self.kinds = tuple(kinds)
+        self.objects: list[tuple[str, Box]] = []
+
+    def __call__(self, screen: Screen) -> Boxes:
+        rows = [(self.kinds.index(kind), *box) for kind, box in self.objects]
+        return np.array(rows, np.int32).reshape(-1, 5)
+
+
+def _agreement(pairs: Pairs, game: Game, relations: str) -> Agreement:
+    given = _Given(sorted({kind for pair in pairs for frame in pair for kind in frame.kinds}))
+    tracker = Tracker(game, given)
+    ground = Grounder(load_relations(relations), kinds=tracker.kinds)
+    walled = any("wall" in truth.kinds for truth, _ in pairs)
+
+    def atoms(frame: Frame) -> set[int]:
+        objects = zip(frame.kinds, frame.boxes, strict=True)
+        given.objects = [(kind, box) for kind, box in objects if walled or kind != "wall"]
+        tracker.reset()
+        return set(ground(tracker.see(frame.screen, frame.screen, 0)).tolist())
+
+    sets = [(atoms(a), atoms(b)) for a, b in pairs if "agent" in a.kinds + b.kinds]
+    return Agreement(
+        frames=len(sets),
+        same_frames=_share(sum(a == b for a, b in sets), len(sets)),
+        same_atoms=_share(sum(len(a & b) for a, b in sets), sum(len(a | b) for a, b in sets)),
+    )
+
+
+def _ram_agreement(pairs: Pairs, truths: Mapping[str, Truth]) -> RamAgreement | None:
+    known = [
+        (truths[found.name], _of("agent", found)) for _, found in pairs if found.name in truths
+    ]
+    if not known:
+        return None
+    errors = [_distance(truth, agents[0]) for truth, agents in known if agents and not truth.dying]
+    dying = [bool(agents) for truth, agents in known if truth.dying]
+    return RamAgreement(
+        alive=len(known) - len(dying),
+        found=len(errors),
+        near=sum(error <= REACH for error in errors),
+        error=_share(sum(errors), len(errors)),
+        dying=len(dying),
+        ghosts=sum(dying),
+    )
+
+
+def _distance(truth: Truth, agent: Box) -> float:
+    x0, _, x1, y1 = agent
+    return float(np.hypot((x0 + x1) // 2 - truth.x, y1 - (truth.bottom or y1)))
