@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -26,8 +26,10 @@ from rq_benchmark.records import MAX_SEED, check_range
 MANIFEST = "dataset.json"
 
 _FRAME_SKIP = 5  # odd, to meet both phases of what flickers
-_DECISIONS = 10_000  # of an episode, unless it must yield more images than a fifth of that
-_SAVE_EVERY = 6  # decisions
+_MOVES, _DECISIONS_A_MOVE = 3_000, 5
+_LEAST_BACK = 2  # moves
+_PATIENCE = 20  # tries at one death, before the life is given up
+_WHIM = 0.5  # the chance of a random action, and of a new habit
 
 
 class Manifest(Stored, frozen=True, kw_only=True):
@@ -123,34 +125,43 @@ def _looks(screen: Screen, game: Game) -> list[Hashable]:
     return [*colours, *((colour, int(counts[colour]).bit_length()) for colour in colours)]
 
 
-def _stretches(game: Game, count: int, seed: int) -> Iterator[list[Moment]]:
-    moments = _explore(game.rom, seed)
-    for _ in range(count):
-        length = max(_DECISIONS // count, 5)
-        yield list(islice(moments, 0, length, 1 + length // 100 * 2))
+def _stretches(game: Game, count: int, seed: int) -> list[list[Moment]]:
+    moments = _explore(game.rom, seed, count) if count else []
+    ends = [len(moments) * (number + 1) // count for number in range(count)]
+    return [moments[start:end] for start, end in pairwise([0, *ends])]
 
 
-def _explore(rom: str, seed: int) -> Iterator[Moment]:
-    """Random play that goes back in time after each death, and so reaches later levels."""
+def _explore(rom: str, seed: int, at_least: int) -> list[Moment]:
+    """Random play that tries again from shortly before its latest death, to reach later levels.
+
+    It gives a moment from each move of its longest game, and from some of the other moves.
+    """
     ale, rng = load_rom(rom, _FRAME_SKIP, 0, seed), Random(seed)
     actions = ale.getLegalActionSet()
-    saves, furthest, failures = [ale.cloneState()], 0, 0
-    action = actions[0]
-    while True:
-        lives = ale.lives()
-        for _ in range(_SAVE_EVERY):
-            if rng.random() < 0.4:
-                action = rng.choice(actions)
-            ale.act(action)
-            yield Moment(ale.getScreen(), read_truth(rom, ale.getRAM().tolist()))
-            if died := ale.game_over() or ale.lives() < lives:
-                break
-        if died:  # the longer it is stuck, the further back it goes
-            failures += 1
-            back = 3 + rng.randrange(2 + failures**2)
-            del saves[max(1, len(saves) - back) :]
-            ale.restoreState(saves[-1])
-        else:
-            saves.append(ale.cloneState())
-        if len(saves) > furthest or len(saves) == 1:
-            furthest, failures = len(saves), 0
+    moments: list[Moment] = []
+    path = longest = [(-1, ale.cloneState())]  # each move's number, and the state after it
+    back, failures, habit = _LEAST_BACK, 0, actions[0]
+    for move in range(max(_MOVES, at_least)):
+        lives, shown = ale.lives(), rng.randrange(_DECISIONS_A_MOVE)
+        habit = rng.choice(actions) if rng.random() < _WHIM else habit
+        for decision in range(_DECISIONS_A_MOVE):
+            ale.act(rng.choice(actions) if rng.random() < _WHIM else habit)
+            if decision == shown:
+                moments.append(Moment(ale.getScreen(), read_truth(rom, ale.getRAM().tolist())))
+        path.append((move, ale.cloneState()))
+        if not ale.game_over() and ale.lives() >= lives:
+            continue
+        failures += 1
+        if path is longest or len(path) > len(longest):
+            longest, back, failures = path, max(back - 1, _LEAST_BACK), 0
+        elif len(path) == len(longest):  # doomed already: a life is lost only after its explosion
+            back += 2
+        path = longest[: max(1, len(longest) - back - rng.randrange(2 + failures))]
+        ale.restoreState(longest[-1][1])
+        if failures > _PATIENCE and not ale.game_over():  # a dead end, such as an empty tank
+            path = longest
+        ale.restoreState(path[-1][1])
+    stood = {move for move, _ in max(path, longest, key=len)[1:]}
+    undone = [move for move in range(len(moments)) if move not in stood]
+    extra = min(len(undone), max(len(stood) // 2, at_least - len(stood)))
+    return [moments[move] for move in sorted([*stood, *rng.sample(undone, extra)])]

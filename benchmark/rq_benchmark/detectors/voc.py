@@ -20,7 +20,7 @@ Box = tuple[int, int, int, int]  # x0, y0, x1, y1, where x1 and y1 are just outs
 
 HELD_OUT = "held-out"  # a folder of frames to score on, which nothing learns from
 CLASSES = (*KINDS, "shield", "wreck")
-MAX_IMAGES = 5_000
+MAX_IMAGES = 2_000
 MAX_XML_BYTES = 10**6
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
