@@ -1,7 +1,8 @@
 """How much work a plan is, before it is done."""
 
+import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ale_py import ALEInterface
@@ -9,16 +10,25 @@ from joblib import cpu_count
 from tabulate import tabulate
 
 from rq_agent.actions import ACTIONS
-from rq_agent.emulator import ALE_ACTION, load_rom
+from rq_agent.detectors import load_detector
+from rq_agent.emulator import ALE_ACTION, Emulator, load_rom
+from rq_agent.errors import choose
+from rq_agent.games import Game, load_game
+from rq_agent.protocols import PROTOCOLS
+from rq_agent.scene import Screen
+from rq_benchmark.agents import blaming
 from rq_benchmark.counts import format_count
+from rq_benchmark.evaluation import FrozenPlay
 from rq_benchmark.plan import Plan
-from rq_benchmark.records import Settings
+from rq_benchmark.records import MAX_EVALUATION_EPISODES, Settings, check_range
 
 # Rough, and used only for estimates.
 _EPISODE_FRAMES = {"rq-net": 7_000}
 _USUAL_EPISODE_FRAMES = 3_500
 _SHARE_OF_BARE_SPEED = {"rq-net": 0.6}
 _USUAL_SHARE = 0.9
+_SLOW = 0.002  # seconds a frame; a detector this slow takes longer than the emulator
+_SCREENS_TIMED, _PATIENCE = 20, 1.0  # seconds
 
 
 def episode_frames(settings: Settings) -> int:
@@ -43,36 +53,108 @@ def bare_seconds(ale: ALEInterface, actions: Iterable[int]) -> float:
     return time.perf_counter() - started
 
 
-def dry_run(plan: Plan, workers: int | None) -> tuple[str, dict[str, object]]:
-    """The runs and the time that they should take, as text and as data."""
+def seconds_a_frame(
+    detector: Callable[[Screen], object], game: Game, clock: Callable[[], float]
+) -> float:
+    """On a few frames from the start of a game."""
+    emulator = Emulator(game.rom, PROTOCOLS["paper"], seed=0)
+    emulator.reset()
+    detector(emulator.screen)  # the first call compiles or loads things
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < _SCREENS_TIMED and sum(times) < _PATIENCE):
+        for _ in range(10):
+            emulator.step(ACTIONS.index("FIRE"))
+        started = clock()
+        detector(emulator.screen)
+        times.append(clock() - started)
+    return sum(times) / len(times)
+
+
+def run_seconds(runs: Sequence[Settings]) -> tuple[list[float], dict[str, float]]:
+    """The time that each run should take, and each slow detector's time a frame."""
     ale = load_rom("riverraid", frame_skip=4, frame_cap=4_000, seed=0)
     seconds_taken = bare_seconds(ale, [ACTIONS.index("FIRE")] * 1_000)
-    speed, workers = ale.getFrameNumber() / seconds_taken, workers or cpu_count()
-    rows: list[dict[str, Any]] = []
-    seconds = []
-    for name, arm in plan.arms.items():
-        s, frames = arm.settings, expected_frames(arm.settings)
-        seconds += [frames / speed / _SHARE_OF_BARE_SPEED.get(s.agent, _USUAL_SHARE)] * len(
-            arm.seeds
+    speed = ale.getFrameNumber() / seconds_taken
+    timed, seconds = {"fast": 0.0}, []
+    for run in runs:
+        game = load_game(run.games[0])
+        if run.detector not in timed:
+            with blaming(run.detector):
+                detector = load_detector(run.detector, game)
+                timed[run.detector] = seconds_a_frame(detector, game, time.perf_counter)
+        looks = (1 + game.flickers) / choose("protocol", run.protocol, PROTOCOLS).frame_skip
+        playing = 1 / speed / _SHARE_OF_BARE_SPEED.get(run.agent, _USUAL_SHARE)
+        seconds.append(expected_frames(run) * (playing + looks * timed[run.detector]))
+    return seconds, {name: each for name, each in timed.items() if each > _SLOW}
+
+
+def warn_if_slow(runs: Sequence[Settings], workers: int = 1) -> None:
+    """Say on standard error how long these runs will take, if a detector holds them back."""
+    if all(run.detector == "fast" for run in runs):
+        return
+    seconds, slow = run_seconds(runs)
+    if slow:
+        print(
+            f"{_slowness(slow)}From the start, this will take about "
+            f"{duration(_shared(seconds, workers))}. The length of an episode is a guess.",
+            file=sys.stderr,
         )
+
+
+def as_run(frozen: FrozenPlay, episodes: int) -> Settings:
+    """A run that would take as long as this frozen play."""
+    check_range("The number of episodes", episodes, 1, MAX_EVALUATION_EPISODES)
+    return Settings(
+        game=frozen.game,
+        agent=frozen.agent,
+        protocol=frozen.protocol,
+        detector=frozen.detector,
+        episodes=episodes,
+    )
+
+
+def plan_runs(plan: Plan) -> list[Settings]:
+    return [arm.settings for arm in plan.arms.values() for _ in arm.seeds]
+
+
+def dry_run(plan: Plan, workers: int | None) -> tuple[str, dict[str, object]]:
+    """The runs and the time that they should take, as text and as data."""
+    workers = workers or cpu_count()
+    seconds, slow = run_seconds(plan_runs(plan))
+    rows: list[dict[str, Any]] = []
+    for name, arm in plan.arms.items():
+        s = arm.settings
         budget = f"{format_count(s.budget)} {'episodes' if s.frames is None else 'frames'}"
         rows.append(
             {"arm": name, "agent": s.agent, "protocol": s.protocol, "budget": budget}
-            | {"seeds": list(arm.seeds), "frames": frames * len(arm.seeds)}
+            | {"seeds": list(arm.seeds), "frames": expected_frames(s) * len(arm.seeds)}
         )
-    total, frames = max(sum(seconds) / workers, max(seconds)), sum(row["frames"] for row in rows)
+    total, frames = _shared(seconds, workers), sum(row["frames"] for row in rows)
     shown = [
         row | {"seeds": _span(row["seeds"]), "frames": format_count(row["frames"])} for row in rows
     ]
-    duration = (
-        f"{total / 3600:.1f} hours" if total > 5400 else f"{max(total / 60, 0.1):.1f} minutes"
-    )
     text = (
         f"{tabulate(shown, 'keys', disable_numparse=True)}\n\n{len(seconds)} runs and about "
-        f"{format_count(frames)} frames with evaluation: about {duration} on {workers} workers. "
-        "The length of an episode is a guess."
+        f"{format_count(frames)} frames with evaluation: about {duration(total)} on {workers} "
+        f"workers. {_slowness(slow)}The length of an episode is a guess."
     )
     return text, {"arms": rows, "runs": len(seconds), "frames": frames, "seconds": round(total)}
+
+
+def duration(seconds: float) -> str:
+    if seconds > 2 * 86_400:
+        return f"{seconds / 86_400:,.1f} days"
+    if seconds > 5400:
+        return f"{seconds / 3600:.1f} hours"
+    return f"{max(seconds / 60, 0.1):.1f} minutes"
+
+
+def _shared(seconds: list[float], workers: int) -> float:
+    return max(sum(seconds) / workers, *seconds)
+
+
+def _slowness(slow: dict[str, float]) -> str:
+    return "".join(f"{name} takes {1000 * each:,.0f} ms a frame. " for name, each in slow.items())
 
 
 def _span(seeds: list[int]) -> str:

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from rq_agent.errors import InputError
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.detector import StockClasses, with_classes
 from rq_benchmark.counts import format_count, parse_count
 
 
@@ -22,6 +23,7 @@ def train(
     reward: str | None = None,
     relations: str | None = None,
     detector: str = "fast",
+    classes: StockClasses = "",
     init: Path | None = None,
     parameters: Annotated[list[str] | None, Parameter(name="--set")] = None,
     evaluate_at: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
@@ -51,7 +53,7 @@ def train(
     relations
         paper, paper-split, rich, or your own as file.py:attr. By default, the agent's own.
     detector
-        fast, or your own as file.py:attr.
+        fast, a learned detector's file, or your own as file.py:attr.
     init
         A policy file to start from.
     parameters
@@ -61,7 +63,7 @@ def train(
     evaluation_episodes
         Episodes at each of those points.
     """
-    from rq_benchmark import records, training
+    from rq_benchmark import estimate, records, training
     from rq_benchmark.agents import own_code_options
     from rq_benchmark.progress import bar
 
@@ -74,12 +76,14 @@ def train(
         protocol=protocol,
         reward=reward,
         relations=relations,
-        detector=detector,
+        detector=with_classes(detector, classes),
         parameters=dict(map(_parameter, parameters or ())),
         init=str(init) if init else None,
         evaluate_at=tuple(map(parse_count, evaluate_at or ())),
         evaluation_episodes=evaluation_episodes,
     )
+    if not (out / records.RECORD).exists():
+        estimate.warn_if_slow([settings])
     with bar(f"{agent} on {game}") as progress:
         record = training.train(settings, out, progress)
     lines = [
@@ -115,6 +119,7 @@ def evaluate(
     agent: str | None = None,
     relations: str | None = None,
     detector: str | None = None,
+    classes: StockClasses = "",
     as_json: Json = False,
 ) -> None:
     """Score a policy by frozen play.
@@ -138,11 +143,14 @@ def evaluate(
     detector
         By default, the policy's own.
     """
+    from rq_benchmark.estimate import as_run, warn_if_slow
     from rq_benchmark.evaluation import frozen_play
     from rq_benchmark.progress import bar
 
+    detector = with_classes(detector or "", classes) or None
     own_code = {"agent": agent, "relations": relations, "detector": detector}
     frozen = frozen_play(policy, game=game, seed=seed, protocol=protocol, **own_code)
+    warn_if_slow([as_run(frozen, episodes)])
     with bar(f"{frozen.agent} on {frozen.game}") as progress:
         result = frozen.evaluate(episodes, progress)
     spread = (
@@ -161,6 +169,7 @@ def detect(
     *images: Path,
     game: str,
     detector: str = "fast",
+    classes: StockClasses = "",
     overlay: Path | None = None,
     as_json: Json = False,
 ) -> None:
@@ -173,7 +182,7 @@ def detect(
     game
         A ROM id such as riverraid, or a description in a .toml file.
     detector
-        fast, or your own as file.py:attr.
+        fast, a learned detector's file, or your own as file.py:attr.
     overlay
         A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
     """
@@ -181,7 +190,7 @@ def detect(
 
     if not images:
         raise InputError("There is nothing to look at. Give one or more PNG files.")
-    found = detection.detect(images, game, detector)
+    found = detection.detect(images, game, with_classes(detector, classes))
     if overlay:
         detection.write_overlays(images, found, overlay)
     lines = []

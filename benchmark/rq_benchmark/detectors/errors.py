@@ -1,0 +1,99 @@
+"""What detection errors cost: a policy's score as they are injected."""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from rq_agent.detectors import Detector, load_detector
+from rq_agent.environment import Environment
+from rq_agent.episode import Watch
+from rq_agent.errors import InputError
+from rq_agent.games import load_game
+from rq_agent.scene import HEIGHT, KIND, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
+from rq_agent.seeds import derive
+from rq_agent.tracker import Tracker
+from rq_benchmark.detectors.rcnn_records import Errors, Level, Mark
+from rq_benchmark.detectors.scoring import score
+from rq_benchmark.evaluation import FrozenPlay, Progress
+
+MISSES = (0.02, 0.05, 0.15, 0.4)
+JITTERS = (0.3, 0.8, 1.6, 3.2)  # the SD on each axis before rounding, in pixels
+LEVELS = 1 + len(MISSES) + len(JITTERS)
+
+
+class Faulty:
+    """A detector that drops and shifts objects, the agent too, anew in each frame. Walls stay."""
+
+    def __init__(self, detector: Detector, miss: float, jitter: float, seed: int) -> None:
+        self.kinds = detector.kinds
+        self._detector, self._miss, self._jitter = detector, miss, jitter
+        self._is_object = np.array([kind != "wall" for kind in self.kinds])
+        self._rng = np.random.default_rng(seed)
+        self._seen, self._kept, self._shifted = 0, 0, 0.0
+
+    def __call__(self, screen: Screen) -> Boxes:
+        boxes = self._detector(screen)
+        is_object = self._is_object[boxes[:, KIND]]
+        objects = boxes[is_object]
+        kept = objects[self._rng.random(len(objects)) >= self._miss]
+        shifts = self._rng.normal(0, self._jitter, (len(kept), 2)).round().astype(np.int32)
+        shifts = shifts.clip(-kept[:, [X0, Y0]], (WIDTH, HEIGHT) - kept[:, [X1, Y1]])
+        kept[:, X0:] += np.tile(shifts, 2)
+        self._seen += len(objects)
+        self._kept += len(kept)
+        self._shifted += float(np.hypot(*shifts.T).sum())
+        return np.concatenate([kept, boxes[~is_object]])
+
+    @property
+    def missed(self) -> float:
+        return (self._seen - self._kept) / max(self._seen, 1)
+
+    @property
+    def centroid_error(self) -> float:
+        return self._shifted / max(self._kept, 1)
+
+
+def inject(frozen: FrozenPlay, episodes: int, progress: Progress) -> Errors:
+    sound, played = load_detector(frozen.detector, load_game(frozen.game)), count(1)
+
+    def play(miss: float, jitter: float) -> Level:
+        faulty = Faulty(sound, miss, jitter, derive(frozen.seed, "faults"))
+
+        def install(environment: Environment) -> Watch:
+            environment.tracker = Tracker(environment.game, faulty)
+            return lambda *_: None
+
+        scores = []
+        for episode in frozen.episodes(episodes, install):
+            scores.append(episode.score)
+            progress(next(played) / (episodes * LEVELS))
+        return Level(round(faulty.missed if miss else faulty.centroid_error, 4), scores)
+
+    return Errors(
+        agent=frozen.agent,
+        trained_frames=frozen.trained_frames,
+        game=frozen.game,
+        protocol=frozen.protocol,
+        seed=frozen.seed,
+        clean=play(0, 0).scores,
+        misses=[play(miss, 0) for miss in MISSES],
+        jitter=[play(0, jitter) for jitter in JITTERS],
+    )
+
+
+def measure(
+    frozen: FrozenPlay, detector: str, labels: Path, episodes: int, progress: Progress
+) -> Mark:
+    """Score a real detector on labelled frames, and play on it."""
+    overall = score(detector, labels, game=frozen.game).overall
+    if overall.recall is None or overall.centroid_error is None:
+        raise InputError(f"{detector} finds none of the objects labelled in {labels}. Check both.")
+    real = replace(frozen, detector=detector)
+    return Mark(
+        detector=Path(detector).name,
+        missed=1 - overall.recall,
+        centroid_error=overall.centroid_error,
+        scores=real.evaluate(episodes, progress).scores if episodes else [],
+    )

@@ -1,0 +1,140 @@
+"""Training, importing and timing Faster R-CNN. Each job checks its input before it loads torch."""
+
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from hashlib import file_digest
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryFile
+
+from rq_agent.detectors import load_detector
+from rq_agent.detectors.rcnn import FasterRCNN, check_classes, find, require_extra
+from rq_agent.errors import InputError
+from rq_agent.games import load_game
+from rq_agent.palette import to_rgb
+from rq_agent.seeds import derive
+from rq_benchmark.detectors.rcnn_records import Example, Speed, Training
+from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder
+from rq_benchmark.estimate import seconds_a_frame
+from rq_benchmark.records import MAX_SEED, check_range
+
+SUFFIX = ".safetensors"
+MAX_EPOCHS = 10_000
+THRESHOLD = 0.5
+
+_EXAMPLES = 4
+
+
+def check_new(out: Path, suffix: str) -> None:
+    """Refuse now a file that could not be written after minutes of work."""
+    if out.suffix != suffix:
+        raise InputError(f"--out {out} must end in {suffix}. Rename it.")
+    if out.exists():
+        raise InputError(f"{out} exists already. Delete it, or choose another --out.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=out.parent).close()
+
+
+def train(
+    folder: Path,
+    out: Path,
+    epochs: int,
+    seed: int,
+    backbone: str,
+    own_classes: Sequence[str],
+    progress: Callable[[float], object],
+) -> Training:
+    require_extra()
+    check_range("The number of epochs", epochs, 2, MAX_EPOCHS)
+    check_range("The seed", seed, 0, MAX_SEED)
+    frames = read_folder(folder, own_classes)
+    has_held_out = any((folder / HELD_OUT).rglob("*.xml"))
+    shown = _spread(read_folder(folder / HELD_OUT, own_classes) if has_held_out else frames)
+    check_classes(sorted({kind for frame in frames for kind in frame.kinds}))
+    check_new(out, SUFFIX)
+
+    from rq_agent.detectors.rcnn import checkpoint
+    from rq_benchmark.detectors import rcnn_training
+
+    dataset = rcnn_training.Shifted(frames, Random(derive(seed, "shifts")))
+    classes = dataset.classes()
+    network = rcnn_training.pretrained(classes, backbone, seed)
+    started = time.process_time()
+    losses = rcnn_training.fit(network, dataset, epochs, progress)
+    cpu_seconds = round(time.process_time() - started)
+    origin = Path(backbone).resolve().name if Path(backbone).is_dir() else backbone
+    header = checkpoint.Header(
+        network="small",
+        classes=classes,
+        threshold=THRESHOLD,
+        training={"backbone": origin, "images": len(frames), "epochs": epochs, "seed": seed},
+    )
+    checkpoint.save(out, network, header)
+    examples = []
+    for frame in shown:
+        rows = find(network, header, frame.screen).tolist()
+        objects = [(classes[kind], (x0, y0, x1, y1)) for kind, x0, y0, x1, y1 in rows]
+        examples.append(Example(zlib.compress(frame.screen.tobytes(), 9), objects))
+    return Training(
+        detector=out.name,
+        backbone=origin,
+        images=len(frames),
+        seed=seed,
+        device=network.device,
+        cpu_seconds=cpu_seconds,
+        losses=losses,
+        examples=examples,
+        held_out=has_held_out,
+    )
+
+
+def _spread(frames: list[Frame]) -> list[Frame]:
+    """A few that show the agent, evenly spaced, whatever the detector makes of them."""
+    frames = [frame for frame in frames if "agent" in frame.kinds] or frames
+    step = max(len(frames) // _EXAMPLES, 1)
+    return frames[step // 2 :: step][:_EXAMPLES]
+
+
+def import_stock(file: Path, classes: Sequence[str], out: Path) -> None:
+    require_extra()
+    check_classes(classes)
+    check_new(out, SUFFIX)
+
+    from rq_agent.detectors.rcnn import checkpoint
+
+    checkpoint.save(out, *checkpoint.load_stock(file, classes))
+
+
+def import_beside(file: Path, classes: Sequence[str]) -> Path:
+    """Import it once, under a name that other weights or classes would not get."""
+    require_extra()
+    with file.open("rb") as weights:
+        digest = file_digest(weights, "sha256")
+    digest.update(",".join(classes).encode())
+    out = file.with_name(f"{file.stem}-{digest.hexdigest()[:8]}{SUFFIX}")
+    if not out.exists():
+        import_stock(file, classes, out)
+    return out
+
+
+def speed(file: Path, game: str) -> Speed:
+    described = load_game(game)
+    ours = load_detector(str(file), described)
+    if not isinstance(ours, FasterRCNN):
+        raise InputError(f"{file} is no Faster R-CNN. Time it with `rqbench detector score`.")
+
+    import torch
+
+    from rq_agent.detectors.rcnn.networks import stock
+
+    torch.manual_seed(0)
+    default = stock(ours.kinds)
+    return Speed(
+        detector=file.name,
+        device=default.device,
+        seconds=seconds_a_frame(ours, described, time.process_time),
+        stock_seconds=seconds_a_frame(
+            lambda screen: default.predict(to_rgb(screen)), described, time.process_time
+        ),
+    )
