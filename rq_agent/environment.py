@@ -38,6 +38,11 @@ class Environment:
                 f"finds only {', '.join(boxes.kinds)}. Use another detector, or drop the need."
             )
         self.tracker = Tracker(self.game, boxes)
+        if self.game.heading == "sideways" and not self.tracker.game.sprites:
+            raise InputError(
+                f"A sideways heading is read from the agent's colours, which neither {game} nor "
+                f"the detector {detector} gives. Describe the agent's sprite: see docs/games.md."
+            )
         self.emulator = Emulator(self.game.rom, self.protocol, seed)
         sets = (relations, CASES) if self._shaping else (relations,)
         self._ground = Grounder(*sets, kinds=self.tracker.kinds)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from rq_agent.compiled import borrowing, inlined, kernel
 from rq_agent.detectors import Detector
+from rq_agent.detectors.fast import FastDetector
 from rq_agent.games import Game
 from rq_agent.scene import (
     AGENT,
@@ -46,20 +47,22 @@ _OF_AGENT = 0  # a colour's roles have this bit, and the bit of each instrument'
 class Tracker:
     def __init__(self, game: Game, detector: Detector) -> None:
         self.kinds = tuple(dict.fromkeys([*KINDS, *detector.kinds, *["blip"] * bool(game.radar)]))
-        self._game, self._detector = game, detector
+        if isinstance(detector, FastDetector):  # a fitted one has learned the agent's colours
+            game = detector.game
+        self.game, self._detector = game, detector
         self._table = _tabulate(game, detector.kinds, self.kinds)
         self.reset()
 
     def reset(self) -> None:
-        self.scene = Scene(_NOTHING, UP if self._game.heading == "up" else RIGHT)
+        self.scene = Scene(_NOTHING, UP if self.game.heading == "up" else RIGHT)
         self._grace = 0
 
     def see(self, screen: Screen, earlier_screen: Screen, last_action: int) -> Scene:
         boxes = self._detector(screen)
-        earlier = self._detector(earlier_screen) if self._game.flickers else _NOTHING
+        earlier = self._detector(earlier_screen) if self.game.flickers else _NOTHING
         objects, heading, fuel, cargo = _track(screen, boxes, earlier, self._table, *self.scene[:4])
         if len(objects):
-            self._grace = self._game.blinks
+            self._grace = self.game.blinks
         elif self._grace and all(self._detector.kinds[k] != "wreck" for k in boxes[:, KIND]):
             objects, self._grace = self.scene.objects, self._grace - 1
         else:

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from rq_agent.agent import Agent, Setup
+from rq_agent.detectors import is_fitted
 from rq_agent.errors import InputError
 from rq_agent.learners import LEARNERS
 from rq_agent.policy import Policy, copy_into
@@ -56,7 +57,11 @@ def blaming(*references: str) -> Iterator[None]:
 def own_code_options(settings: Settings) -> str:
     """The options that a policy trained with these settings needs wherever it is used."""
     names = {part: getattr(settings, part) for part in ("agent", "relations", "detector")}
-    return "".join(f" --{part} {name}" for part, name in names.items() if name not in _SAFE)
+    return "".join(f" --{part} {name}" for part, name in names.items() if _is_code(part, name))
+
+
+def _is_code(part: str, name: str) -> bool:
+    return name not in _SAFE and not (part == "detector" and is_fitted(name))
 
 
 def named_by(policy: Policy, part: str, given: str | None) -> str:
@@ -65,7 +70,7 @@ def named_by(policy: Policy, part: str, given: str | None) -> str:
     A file never decides what code is run: unless the part is built in, the user must name it.
     """
     name: str = getattr(policy.origin, part)
-    if given is None and name not in _SAFE:
+    if given is None and _is_code(part, name):
         raise InputError(
             f"{policy.name} was trained with the {part} {name}, and loading a policy runs no "
             f"code. If you trust that code, pass it as --{part}."

@@ -29,12 +29,18 @@ def detector_file(name: str) -> Path | None:
     return None if name in DETECTORS or (colon and attribute.isidentifier()) else Path(name)
 
 
+def is_fitted(name: str) -> bool:
+    """It names a file of colours and sizes for the fast detector."""
+    file = detector_file(name)
+    return file is not None and file.suffix.lower() not in NETWORK_SUFFIXES
+
+
 def load_detector(name: str, game: Game) -> Detector:
     file = detector_file(name)
     if file is None:
         make, arguments = resolve("detector", name, DETECTORS), []
     elif file.is_file():
-        reader = _NETWORK if file.suffix.lower() in NETWORK_SUFFIXES else _FITTED
+        reader = _FITTED if is_fitted(name) else _NETWORK
         make, arguments = resolve("detector", reader, {}), [file]
     elif file.suffix:
         raise InputError(f"There is no detector file {name}. Check the path.")

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from rq_agent.compiled import borrowing, inlined, kernel
 from rq_agent.detectors.rows import colour_changes, same_rows
-from rq_agent.games import Game
+from rq_agent.errors import InputError
+from rq_agent.games.description import Colours, Game
 from rq_agent.scene import HEIGHT, KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
 
 Table = NDArray[np.int32]
@@ -22,14 +23,20 @@ _MAX_BLOBS = 8 * MAX_BOXES  # a ragged sprite starts as several blobs, which mer
 
 
 class FastDetector:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, ignored: Colours = ()) -> None:
+        if not game.sprites:
+            raise InputError(
+                f"The description of {game.title} has no sprites, which the detector fast needs. "
+                "Give --detector the file from `rqbench detector fit`."
+            )
+        self.game = game
         self.kinds = tuple(dict.fromkeys(["wall", *(sprite.kind for sprite in game.sprites)]))
         sprites = [
             (self.kinds.index(s.kind), *s.width, *s.height, *s.rows, s.solid, *s.size)
             for s in game.sprites
         ]
         reach = max(sprite.gap[1] for sprite in game.sprites)
-        self._colours = _colour_table(game)
+        self._colours = _colour_table(game, ignored)
         self._sprites = np.array(sprites, np.int32)
         self._field = np.array([*game.playfield, reach, not game.land], np.int32)
 
@@ -39,10 +46,11 @@ class FastDetector:
         return _detect(screen, self._colours, self._sprites, self._field)
 
 
-def _colour_table(game: Game) -> Table:
+def _colour_table(game: Game, ignored: Colours) -> Table:
     table = np.zeros((256, 4), np.int32)
     table[:, _LAYER] = _IGNORED
-    named = {*game.background, *game.land}.union(*(s.colours + s.trim for s in game.sprites))
+    named = {*game.background, *game.land, *ignored}
+    named.update(*(sprite.colours + sprite.trim for sprite in game.sprites))
     for number, sprite in enumerate(game.sprites):
         colours = list(sprite.colours or set(range(256)) - named)
         layer = np.isin(np.arange(256), [*colours, *sprite.trim])

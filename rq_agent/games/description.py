@@ -32,6 +32,10 @@ class Sprite(_Strict, frozen=True):
     size: tuple[_Length, _Length] = (WIDTH, HEIGHT)  # a larger blob touches something: trim that
 
 
+MAX_SPRITES = 30
+Sprites = Annotated[tuple[Sprite, ...], Meta(max_length=MAX_SPRITES)]
+
+
 class Gauge(_Strict, frozen=True):
     """A bar or needle, read as how far right its colours reach on one row."""
 
@@ -63,8 +67,8 @@ class Game(_Strict, frozen=True):
     rom: str
     title: str
     playfield: Box
-    background: Colours
-    sprites: Annotated[tuple[Sprite, ...], Meta(max_length=30)]
+    background: Colours = ()
+    sprites: Sprites = ()  # without any, the game needs a learned detector
     land: Colours = ()  # walls; without any, the playfield's edges are the walls
     heading: Literal["up", "sideways"] = "up"  # sideways: toward the sprite's centre of mass
     flickers: bool = False  # some objects are drawn on alternate frames only
@@ -75,7 +79,9 @@ class Game(_Strict, frozen=True):
 
     def __post_init__(self) -> None:
         _check_box("playfield", self.playfield)
-        if all(sprite.kind != "agent" for sprite in self.sprites):
+        if bool(self.background) != bool(self.sprites):
+            raise ValueError("give both `background` and `sprites`, or neither")
+        if self.sprites and all(sprite.kind != "agent" for sprite in self.sprites):
             raise ValueError("no sprite has the kind 'agent'")
 
 

@@ -62,6 +62,39 @@ def dataset(
 
 
 @commands.command
+def fit(
+    folder: Path,
+    /,
+    *,
+    out: Path,
+    game: str | None = None,
+    classes: Classes = "",
+    as_json: Json = False,
+) -> None:
+    """Learn the fast detector's colours and sizes from labelled frames, in seconds.
+
+    Parameters
+    ----------
+    folder
+        Frames with Pascal VOC labels. Held-out ones are not read.
+    out
+        The .toml file to write, for --detector.
+    game
+        For its playfield. By default, the game that `detector dataset` made the folder from.
+    """
+    from rq_benchmark.detectors.fitting import fit_folder
+
+    made = fit_folder(folder, out, game=game, classes=_split(classes))
+    lines = [
+        f"Wrote {out}: {made.sprites} sprites, from {made.frames:,} frames. On those frames:",
+        f"\n{_table(made.overall, made.kinds)}\n",
+        *made.notes,
+        f"Use it with --detector {out}, and test it on other frames with `rqbench detector score`.",
+    ]
+    show("\n".join(lines), made, as_json)
+
+
+@commands.command
 def score(
     folder: Path,
     /,

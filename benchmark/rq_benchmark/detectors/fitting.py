@@ -1,0 +1,145 @@
+"""Learn the fast detector's colours and sizes from labelled frames."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rq_agent.detectors import is_fitted
+from rq_agent.detectors.fitted import HEADER, Fitted
+from rq_agent.errors import InputError
+from rq_agent.files import write
+from rq_agent.games import Game, load_game
+from rq_agent.games.description import MAX_SPRITES, Colours
+from rq_agent.scene import HEIGHT, WIDTH
+from rq_benchmark.detectors.blobs import Layer
+from rq_benchmark.detectors.colours import learn_roles, split_labels
+from rq_benchmark.detectors.dataset import labelled, read_manifest
+from rq_benchmark.detectors.scoring import Accuracy, accuracies
+from rq_benchmark.detectors.sprites import Rule, learn_sprites
+from rq_benchmark.detectors.voc import Box, Frame, count_unlabelled, read_folder
+
+# In order of preference. A gap of one holds together sprites of shapes that no frame showed.
+_GAPS = list(product((1, 0, 2, 4, 6), (1, 0, 2, 5, 16)))
+_BETTER = 1  # in blobs, to prefer a later gap or to give up a colour
+_MANY_COLOURS = 4
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    file: str
+    frames: int
+    sprites: int
+    overall: Accuracy  # on the frames that it learned from
+    kinds: dict[str, Accuracy]
+    notes: list[str]
+
+
+def fit_folder(
+    folder: Path, out: Path, *, game: str | None = None, classes: Iterable[str] = ()
+) -> Summary:
+    if not is_fitted(str(out)):
+        raise InputError(f"{out} would be taken for another kind of detector. End it in .toml.")
+    if out.exists() and not out.read_bytes().startswith(HEADER.encode()):
+        raise InputError(f"{out} exists, and is no fitted detector. Choose another --out.")
+    frames, notes = read_folder(folder, classes), []
+    if left_out := count_unlabelled(folder):
+        notes.append(f"Images left out, since they have no label file: {left_out:,}.")
+    manifest = read_manifest(folder)
+    if game := game or (manifest.game if manifest else None):
+        described = load_game(game)
+    else:
+        described = Game(1, rom="", title="", playfield=_extent(frames))
+        notes.append("It looked only as far as the boxes reach. Give --game for the playfield.")
+    fitted = fit(frames, described.playfield, described.rom)
+    write(out, fitted.toml())
+    find = fitted.detector(described)
+    overall, kinds = accuracies([(f, labelled(f, find.kinds, find(f.screen))) for f in frames])
+    return Summary(
+        file=str(out),
+        frames=len(frames),
+        sprites=len(fitted.sprites),
+        overall=overall,
+        kinds=kinds,
+        notes=notes,
+    )
+
+
+def fit(frames: Sequence[Frame], playfield: Box, rom: str = "") -> Fitted:
+    kinds = sorted({kind for frame in frames for kind in frame.kinds} - {"wall"})
+    if "agent" not in kinds:
+        raise InputError("No box has the class agent. Label the player's own sprite so.")
+    roles = learn_roles(frames, kinds, playfield)
+    layers, ignored = [], set(roles.ignored)
+    for its_frames, colours in zip(split_labels(frames, roles.layers), roles.layers, strict=True):
+        layers.append(_best_rules(its_frames, colours, roles.doubtful, playfield))
+        used = (colour for rule in layers[-1] for colour in rule.sprite.colours + rule.sprite.trim)
+        ignored |= set(colours).difference(used)
+    rules = _with_unseen_colours(layers)
+    most_useful = np.argsort([-rule.gain for rule in rules], kind="stable")[:MAX_SPRITES]
+    sprites = [rules[number].sprite for number in sorted(most_useful)]
+    if not roles.background or all(sprite.kind != "agent" for sprite in sprites):
+        raise InputError(
+            "Colour and size do not tell the agent from the rest. Check its boxes and the "
+            "playfield, label it in every frame, or use `rqbench detector train`."
+        )
+    return Fitted(
+        format=1,
+        rom=rom,
+        background=roles.background,
+        land=roles.land,
+        ignored=tuple(sorted(ignored)),
+        sprites=tuple(sprites),
+    )
+
+
+def _extent(frames: Sequence[Frame]) -> Box:
+    boxes = np.array([box for frame in frames for box in frame.boxes] or [(0, 0, WIDTH, HEIGHT)])
+    (x0, y0), (x1, y1) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+    return x0, y0, x1, y1
+
+
+def _best_rules(
+    frames: Sequence[Frame], colours: Colours, doubtful: Colours, playfield: Box
+) -> list[Rule]:
+    """Choose the gap. Then give up colours that do harm, and doubtful ones that do no good."""
+    layer = Layer(frames, colours, playfield)
+    best: list[Rule] = []
+    for gap in _GAPS:
+        rules = learn_sprites(layer.blobs(gap))
+        if not best or _gain(rules) > _gain(best) + _BETTER:
+            best = rules
+    while best and len(colours) > 1:
+        trials = []
+        for colour in colours:
+            fewer = tuple(other for other in colours if other != colour)
+            rules = learn_sprites(Layer(frames, fewer, playfield).blobs(best[0].sprite.gap))
+            enough = _gain(best) + (-_BETTER / 2 if colour in doubtful else _BETTER)
+            trials.append((_gain(rules) - enough, fewer, rules))
+        margin, colours, rules = max(trials)
+        if margin <= 0:
+            break
+        best = rules
+    return best
+
+
+def _gain(rules: list[Rule]) -> float:
+    return sum(rule.gain for rule in rules)
+
+
+def _with_unseen_colours(layers: list[list[Rule]]) -> list[Rule]:
+    """Later levels bring new colours. They join the layer that has most obstacles."""
+
+    def obstacles(layer: list[Rule]) -> float:
+        return _gain([rule for rule in layer if rule.sprite.kind == "obstacle"])
+
+    rules = [rule for layer in layers for rule in layer]
+    home = max(layers, key=obstacles, default=[])
+    first = next((rule for rule in home if rule.sprite.kind == "obstacle"), None)
+    for rule in home:
+        sprite = rule.sprite
+        if rule is first or (len(sprite.colours) >= _MANY_COLOURS and sprite.kind != "agent"):
+            rules.append(rule._replace(sprite=replace(sprite, colours=(), trim=sprite.colours[:1])))
+    return rules

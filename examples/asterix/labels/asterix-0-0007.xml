@@ -1,0 +1,34 @@
+<annotation>
+  <filename>asterix-0-0007.png</filename>
+  <source>
+    <database>rqbench</database>
+    <annotation>model-labelled, by eye</annotation>
+  </source>
+  <size>
+    <width>160</width>
+    <height>210</height>
+    <depth>3</depth>
+  </size>
+  <object>
+    <name>agent</name>
+    <truncated>0</truncated>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>60</xmin>
+      <ymin>59</ymin>
+      <xmax>68</xmax>
+      <ymax>70</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>trophy</name>
+    <truncated>0</truncated>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>133</xmin>
+      <ymin>107</ymin>
+      <xmax>141</xmax>
+      <ymax>118</ymax>
+    </bndbox>
+  </object>
+</annotation>
