@@ -59,6 +59,11 @@ def sources(of: type) -> list[bytes]:
     return list((_LOADED[path].texts if path in _LOADED else {path: path.read_bytes()}).values())
 
 
+def loaded_files(source: str) -> dict[Path, bytes]:
+    """A user's .py file, and then the neighbours that it imported."""
+    return _LOADED[Path(str(_load(source).__file__))].texts
+
+
 def _load(source: str) -> ModuleType:
     path = Path(source).expanduser()
     if path.suffix == ".py" and not path.is_file():

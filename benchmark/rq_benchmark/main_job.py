@@ -20,12 +20,18 @@ class FailedRunsError(InputError):
 
 
 def benchmark(
-    profile: str | Path = "quick", out: str | Path | None = None, workers: int | None = None
+    profile: str | Path = "quick",
+    out: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> Report:
-    """Run a profile or a .toml file into `out`, by default runs/NAME. Run again, it resumes."""
+    """Run a profile or a .toml file into `out`, by default runs/NAME. Run again, it resumes.
+
+    `scheduler` is the address of a Dask scheduler, whose workers then do the runs.
+    """
     plan = load_plan(profile)
     folder = Path("runs", Path(profile).stem) if out is None else Path(out)
-    failures = run_plan(plan, folder, workers)
+    failures = run_plan(plan, folder, workers, scheduler=scheduler)
     report = write_report(folder)
     if failures:
         raise FailedRunsError(failures, report)

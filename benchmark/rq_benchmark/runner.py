@@ -1,63 +1,52 @@
-"""Does a plan's runs on all cores. Each depends on its settings alone, never on the workers."""
+"""Does a plan's runs. Each depends on its settings alone, never on the workers."""
 
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import chdir
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, contextmanager
+from functools import partial
+from heapq import heappop, heappush
+from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from rq_agent.errors import InputError
-from rq_agent.policy import Policy
+from rq_agent.files import alone_in
 from rq_agent.stored import write_json
 from rq_benchmark.agents import default_relations
 from rq_benchmark.estimate import expected_frames
 from rq_benchmark.identity import check_folder, first_difference, identify
-from rq_benchmark.plan import PLAN, Plan, read_plan, run_folder
+from rq_benchmark.jobs import Job, Workers, WorkersError
+from rq_benchmark.plan import PLAN, Arm, Plan, read_plan, run_folder
+from rq_benchmark.processes import Processes
 from rq_benchmark.progress import arm_bars
-from rq_benchmark.records import POLICY, RECORD, Settings, check_range
-from rq_benchmark.training import train
+from rq_benchmark.records import POLICY, RECORD, Settings, Start, check_range
+from rq_benchmark.worker import explain
 
 MAX_WORKERS = 1024
 
 
-class Job(NamedTuple):
-    arm: str
-    settings: Settings
-    folder: Path
-
-
-def run_plan(plan: Plan, out: Path, workers: int | None = None, quiet: bool = False) -> list[str]:
+def run_plan(
+    plan: Plan,
+    out: Path,
+    workers: int | None = None,
+    quiet: bool = False,
+    scheduler: str | None = None,
+) -> list[str]:
     """Finish every run that can be finished, and return why each of the others failed."""
-    workers = worker_count(workers)
-    check_plan(plan)
+    count = worker_count(MAX_WORKERS if workers is None and scheduler else workers)
     jobs = list(_jobs(plan, out))
-    _check(plan, out, jobs)
-    write_json(out / PLAN, plan)
-    frames = np.array([expected_frames(job.settings) for job in jobs])
-    failures: list[str] = []
-    with TemporaryDirectory() as scratch:
-        # Workers write their progress into one mapped file.
-        done = np.memmap(Path(scratch, "done"), np.float64, "w+", shape=len(jobs))
-        done[:] = [(job.folder / RECORD).exists() for job in jobs]
-        longest_first = [i for i in np.argsort(-frames, kind="stable") if not done[i]]
-        with arm_bars([job.arm for job in jobs], frames, done, quiet):
-            for needs_source in (False, True):
-                wave = [i for i in longest_first if bool(jobs[i].settings.init) == needs_source]
-                parallel = Parallel(max(min(workers, len(wave)), 1), batch_size=1)
-                try:
-                    results = parallel(delayed(_run)(jobs[i], Path.cwd(), done, i) for i in wave)
-                except BrokenExecutor:
-                    lost = "a worker died, perhaps for lack of memory. The same command resumes."
-                    results = [f"{jobs[i].folder}: {lost}" for i in wave if done[i] < 1]
-                failures += filter(None, results)
-        del done  # Windows cannot remove a mapped file
-    return failures
+    with closing(_workers(count, scheduler, jobs)) as pool, alone_in(out):
+        _check_out(plan, out, jobs)
+        write_json(out / PLAN, plan)
+        frames = np.array([expected_frames(job.settings) for job in jobs])
+        done = np.array([_finished(job) for job in jobs], np.float64)
+        with arm_bars([job.path.parent.name for job in jobs], frames, done, quiet):
+            return _schedule(jobs, frames.tolist(), pool, done.put)
 
 
 def worker_count(workers: int | None) -> int:
@@ -66,44 +55,114 @@ def worker_count(workers: int | None) -> int:
     return workers
 
 
-def _jobs(plan: Plan, out: Path) -> Iterator[Job]:
+def check_plan(plan: Plan) -> dict[str, Start]:
+    """Check every name in the plan, and identify each arm."""
+    starts = {}
     for name, arm in plan.arms.items():
+        try:
+            starts[name] = identify(_settings(plan, arm), None)
+        except InputError as error:
+            raise InputError(f"{plan.name}, {name}: {error}") from error
+    return starts
+
+
+def _settings(plan: Plan, arm: Arm) -> Settings:
+    if arm.source and not arm.settings.relations:  # the state-blind control has none of its own
+        source = plan.arms[arm.source].settings
+        return replace(arm.settings, relations=default_relations(source.agent))
+    return arm.settings
+
+
+def _jobs(plan: Plan, out: Path) -> Iterator[Job]:
+    for name, start in check_plan(plan).items():
+        arm = plan.arms[name]
         for seed in arm.seeds:
             init = str(run_folder(out, arm.source, seed) / POLICY) if arm.source else None
             settings = replace(arm.settings, seed=seed, init=init)
-            if arm.source and not settings.relations:  # the state-blind control has none of its own
-                source = plan.arms[arm.source].settings
-                settings = replace(settings, relations=default_relations(source.agent))
-            yield Job(name, settings, run_folder(out, name, seed))
+            yield Job(
+                settings=replace(settings, relations=start.settings.relations),
+                folder=str(run_folder(out, name, seed)),
+                arm_start=start,
+            )
 
 
-def _check(plan: Plan, out: Path, jobs: list[Job]) -> None:
+def _workers(count: int, scheduler: str | None, jobs: list[Job]) -> Workers:
+    if scheduler is None:
+        return Processes(count)
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask. Install rqbench with its extra: rqbench[dask].")
+    from rq_benchmark.cluster import Cluster
+
+    return Cluster(scheduler, count, jobs)
+
+
+def _check_out(plan: Plan, out: Path, jobs: list[Job]) -> None:
     """Refuse a folder that holds anything else, before hours are spent."""
     if (out / PLAN).exists() and (difference := first_difference(read_plan(out).arms, plan.arms)):
         raise InputError(f"{out} holds a different experiment: {difference}. Choose another --out.")
     for name in () if (out / PLAN).exists() else ("report.html", "report.md", "figures", "tables"):
         if (out / name).exists():
             raise InputError(f"{out} already holds a {name}. Choose another --out.")
-    for _, settings, folder in jobs:
-        if folder.exists() and (not settings.init or Path(settings.init).exists()):
-            source = Policy.load(settings.init) if settings.init else None
-            check_folder(folder, identify(settings, source))
+    for job in jobs:
+        if job.path.exists() and (not job.settings.init or Path(job.settings.init).exists()):
+            check_folder(job.path, job.start())
 
 
-def check_plan(plan: Plan) -> None:
-    for name, arm in plan.arms.items():
+def _finished(job: Job) -> bool:
+    return (job.path / RECORD).exists()
+
+
+def _schedule(
+    jobs: list[Job], frames: list[int], pool: Workers, progress: Callable[[int, float], object]
+) -> list[str]:
+    """A run starts once its source has finished, and the longest chain of runs goes first."""
+    left = {job.path: number for number, job in enumerate(jobs) if not _finished(job)}
+    followers: dict[int | None, list[int]] = defaultdict(list)  # under None, those that can start
+    for number in left.values():
+        init = jobs[number].settings.init
+        followers[left.get(Path(init).parent) if init else None].append(number)
+    ready: list[tuple[int, int]] = []
+    running: dict[Future[Any], int] = {}
+    failures: list[str] = []
+
+    def chain(number: int) -> int:
+        return frames[number] + max(map(chain, followers[number]), default=0)
+
+    def queue(*numbers: int) -> None:
+        for number in numbers:
+            heappush(ready, (-chain(number), number))
+
+    def fail(number: int, reason: str) -> None:
+        failures.append(f"{jobs[number].folder}: {reason}")
+        for follower in followers[number]:
+            fail(follower, "its source run did not finish.")
+
+    @contextmanager
+    def sparing_others(number: int) -> Iterator[None]:
         try:
-            identify(arm.settings, None)
-        except InputError as error:
-            raise InputError(f"{plan.name}, {name}: {error}") from error
+            yield
+        except WorkersError:
+            raise
+        except (InputError, OSError) as error:
+            fail(number, explain(error))
 
+    def collect(future: Future[Any]) -> None:
+        number = running.pop(future)
+        with sparing_others(number):
+            outcome = pool.collect(jobs[number], future)
+            if outcome.failure:
+                raise InputError(outcome.failure)
+            progress(number, outcome.share)
+            queue(*followers[number] if _finished(jobs[number]) else [number])
 
-def _run(job: Job, directory: Path, done: NDArray[Any], index: int) -> str | None:
-    if job.settings.init and not (directory / job.settings.init).exists():
-        return f"{job.folder}: its source run did not finish."
-    try:
-        with chdir(directory):  # joblib reuses workers, which stay where they were started
-            train(job.settings, job.folder, lambda share: done.put(index, share))
-    except (InputError, OSError) as error:
-        return f"{job.folder}: {error}"
-    return None
+    queue(*followers[None])
+    while ready or running:
+        for _ in range(min(len(ready), pool.capacity() - len(running))):
+            number = heappop(ready)[1]
+            with sparing_others(number):
+                running[pool.submit(jobs[number], partial(progress, number))] = number
+        # With a timeout, because a cluster may gain workers meanwhile.
+        ended = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+        while ended:
+            collect(ended.pop())  # keep no future: Dask would redo its task if the worker died
+    return failures

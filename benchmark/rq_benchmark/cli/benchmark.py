@@ -10,6 +10,7 @@ def benchmark(
     profile: str = "quick",
     out: Path | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     dry_run: bool = False,
     as_json: Json = False,
 ) -> None:
@@ -23,6 +24,8 @@ def benchmark(
         The folder for the runs and the report. By default, runs/ and the profile's name.
     workers
         Runs at a time. By default, one a core. The results do not depend on it.
+    scheduler
+        A Dask scheduler, such as tcp://head:8786. Its workers do the runs, one a thread.
     dry_run
         Check the experiment, list its runs and estimate the time. Nothing is written.
     """
@@ -37,7 +40,7 @@ def benchmark(
     from rq_benchmark import main_job
 
     try:
-        written = main_job.benchmark(profile, out, workers)
+        written = main_job.benchmark(profile, out, workers, scheduler)
     except main_job.FailedRunsError as error:
         show(error.report.text, error.report, as_json)
         raise

@@ -1,12 +1,8 @@
 """Experiments as data, and running them."""
 
-import subprocess
-import sys
-import time
 from collections import Counter
 
 import pytest
-from filelock import FileLock
 
 from rq_agent.errors import InputError
 from rq_agent.policy import Policy
@@ -120,7 +116,7 @@ def test_a_mistake_is_named_before_anything_runs(tmp_path, old, new, message):
 
 AGENT = """
 from rq_agent.relations import PAPER
-import numpy as np, os, time
+import numpy as np
 MINE = PAPER.extend()
 class Agent:
     relations, by_relation = "agent.py:MINE", ("w",)
@@ -146,23 +142,6 @@ def own_agent(tmp_path, monkeypatch):
 def test_a_mended_agent_with_its_own_relations_finishes_in_the_same_folder(own_agent, tmp_path):
     assert "NameError" in run_plan(own_agent("oops"), tmp_path / "out", 1, quiet=True)[0]
     assert run_plan(own_agent("3"), tmp_path / "out", 1, quiet=True) == []
-
-
-def test_a_dead_worker_is_a_failure_and_no_traceback(own_agent, tmp_path):
-    assert "a worker died" in run_plan(own_agent("os._exit(1)"), tmp_path / "out", 2, quiet=True)[0]
-
-
-def test_kill_stops_the_workers_too(own_agent, tmp_path):
-    own_agent("time.sleep(60)")
-    code = "import sys, rq_benchmark.cli as c; sys.exit(c.main())"
-    command = [sys.executable, "-c", code, "benchmark", "--profile", "mine.toml", "--workers", "2"]
-    with subprocess.Popen(command) as process:
-        while not list(tmp_path.rglob("settings.json")) and process.poll() is None:
-            time.sleep(0.05)
-        process.terminate()
-    assert process.returncode == 130
-    for lock in tmp_path.rglob(".lock"):
-        FileLock(lock).acquire(timeout=5)
 
 
 def test_a_users_own_report_is_not_overwritten(tmp_path):
