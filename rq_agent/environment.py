@@ -29,7 +29,7 @@ class Environment:
         self.protocol = choose("protocol", protocol, PROTOCOLS)
         self.relations = relations
         self._shaping = choose("reward", reward, REWARDS)
-        boxes = load_detector(detector, self.game)
+        boxes = load_detector(detector, self.game, needed=bool(relations.atoms))
         # A game may simply have no trophies. Then no detector is at fault for lacking them.
         absent = set(KINDS) - {sprite.kind for sprite in self.game.sprites}
         for kind in set(relations.needs) - absent - set(boxes.kinds):
@@ -38,7 +38,7 @@ class Environment:
                 f"finds only {', '.join(boxes.kinds)}. Use another detector, or drop the need."
             )
         self.tracker = Tracker(self.game, boxes)
-        if self.game.heading == "sideways" and not self.tracker.game.sprites:
+        if relations.atoms and self.game.heading == "sideways" and not self.tracker.game.sprites:
             raise InputError(
                 f"A sideways heading is read from the agent's colours, which neither {game} nor "
                 f"the detector {detector} gives. Describe the agent's sprite: see docs/games.md."

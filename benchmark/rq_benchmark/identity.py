@@ -50,9 +50,9 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     choose("reward", reward, REWARDS)
     choose("protocol", settings.protocol, PROTOCOLS)
     games = [load_game(name) for name in settings.games]
-    with blaming(settings.detector):
-        detector = load_detector(settings.detector, games[0])
     relation_set = load_relations(relations)
+    with blaming(settings.detector):
+        detector = load_detector(settings.detector, games[0], needed=bool(relation_set.atoms))
     with patience():
         check_mirror(relation_set)
         vocabulary = Vocabulary.of(relation_set)

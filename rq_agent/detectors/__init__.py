@@ -35,7 +35,13 @@ def is_fitted(name: str) -> bool:
     return file is not None and file.suffix.lower() not in NETWORK_SUFFIXES
 
 
-def load_detector(name: str, game: Game) -> Detector:
+def load_detector(name: str, game: Game, *, needed: bool = True) -> Detector:
+    """A player that ignores the screen does not need one, and can play an undescribed game."""
+    if needed and name == "fast" and not game.sprites:
+        raise InputError(
+            f"The description of {game.title} has no sprites, which the detector fast needs. "
+            "Give --detector the file from `rqbench detector fit`."
+        )
     file = detector_file(name)
     if file is None:
         make, arguments = resolve("detector", name, DETECTORS), []

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from rq_agent.compiled import borrowing, inlined, kernel
 from rq_agent.detectors.rows import colour_changes, same_rows
-from rq_agent.errors import InputError
 from rq_agent.games.description import Colours, Game
 from rq_agent.scene import HEIGHT, KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
 
@@ -24,20 +23,15 @@ _MAX_BLOBS = 8 * MAX_BOXES  # a ragged sprite starts as several blobs, which mer
 
 class FastDetector:
     def __init__(self, game: Game, ignored: Colours = ()) -> None:
-        if not game.sprites:
-            raise InputError(
-                f"The description of {game.title} has no sprites, which the detector fast needs. "
-                "Give --detector the file from `rqbench detector fit`."
-            )
         self.game = game
         self.kinds = tuple(dict.fromkeys(["wall", *(sprite.kind for sprite in game.sprites)]))
         sprites = [
             (self.kinds.index(s.kind), *s.width, *s.height, *s.rows, s.solid, *s.size)
             for s in game.sprites
         ]
-        reach = max(sprite.gap[1] for sprite in game.sprites)
+        reach = max((sprite.gap[1] for sprite in game.sprites), default=0)
         self._colours = _colour_table(game, ignored)
-        self._sprites = np.array(sprites, np.int32)
+        self._sprites = np.array(sprites, np.int32, ndmin=2)
         self._field = np.array([*game.playfield, reach, not game.land], np.int32)
 
     def __call__(self, screen: Screen) -> Boxes:

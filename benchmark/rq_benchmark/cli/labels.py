@@ -84,7 +84,7 @@ def fit(
     """
     from rq_benchmark.detectors.fitting import fit_folder
 
-    made = fit_folder(folder, out, game=game, classes=_split(classes))
+    made = fit_folder(folder, out, game=game, classes=classes.split(","))
     lines = [
         f"Wrote {out}: {made.sprites} sprites, from {made.frames:,} frames. On those frames:",
         f"\n{_table(made.overall, made.kinds)}\n",
@@ -124,16 +124,12 @@ def score(
 
     with bar(f"{detector} on {folder}") as progress:
         found = scoring.score(
-            detector, folder, game=game, classes=_split(classes), progress=progress
+            detector, folder, game=game, classes=classes.split(","), progress=progress
         )
     if out:
         write_json(out, found)
         print(f"Wrote {out}.", file=sys.stderr)
     show(_score_text(found), found, as_json)
-
-
-def _split(classes: str) -> list[str]:
-    return [name.strip() for name in classes.split(",") if name.strip()]
 
 
 def _score_text(found: "Score") -> str:

@@ -63,10 +63,10 @@ def make_dataset(
     described = load_game(game)
     detector = detector or ("fast" if described.sprites else None)
     labeller = f"machine-labelled by the detector {Path(detector).name}" if detector else ""
-    out.absolute().parent.mkdir(parents=True, exist_ok=True)
-    with blaming(detector or "fast"), TemporaryDirectory(dir=out.absolute().parent) as scratch:
+    out.mkdir(parents=True, exist_ok=True)
+    with blaming(detector or "fast"), TemporaryDirectory(prefix=".", dir=out) as scratch:
         find = load_detector(detector, described) if detector else None
-        folder, truth = Path(scratch, "frames"), {}
+        folder, truth = Path(scratch), {}
         chosen = _choose(described, images, held_out, seed)
         for done, (name, moment) in enumerate(chosen, 1):
             frame = voc.Frame(name.name, moment.screen, (), (), labeller)
@@ -81,8 +81,7 @@ def make_dataset(
         manifest = Manifest(game=game, seed=seed, labeller=labeller, truth=truth)
         write_json(folder / MANIFEST, manifest)
         write(folder / "classes.txt", "\n".join(find.kinds if find else voc.CLASSES) + "\n")
-        out.mkdir(exist_ok=True)
-        for made in sorted(folder.iterdir()):
+        for made in sorted(folder.iterdir()):  # only now, so that an interrupt leaves nothing
             made.rename(out / made.name)
     return manifest
 

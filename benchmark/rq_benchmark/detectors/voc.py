@@ -64,7 +64,7 @@ def read_folder(path: str | Path, classes: Iterable[str] = ()) -> list[Frame]:
     """Every image that has a label file, bar the held-out ones. `classes` adds to CLASSES."""
     folder = Path(path)
     labels, images = _list(folder)
-    known = {_plain(kind): kind for kind in (*classes, *CLASSES)}
+    known = {_plain(kind): kind.strip() for kind in (*classes, *CLASSES) if _plain(kind)}
     frames, problems = [], defaultdict(list)
     for file in labels:
         found: list[str] = []
@@ -131,7 +131,8 @@ def _read(
         except InputError as error:
             problems.append(str(error))
     kinds = tuple(known.get(_plain(name), name) for name in names)
-    return Frame(image.stem, screen, kinds, tuple(boxes), root.findtext("source/annotation", ""))
+    labeller = root.findtext("source/annotation", "").strip().removeprefix("Unknown")  # CVAT's
+    return Frame(image.stem, screen, kinds, tuple(boxes), labeller)
 
 
 class _NoDoctype(Xml.TreeBuilder):
