@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, choose
 from rq_agent.relations.fingerprint import fingerprints
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.stored import Stored, read_archive, write_archive
@@ -91,6 +91,17 @@ class Policy:
                 f"{self.name} does not fit these relations: {difference}. "
                 f"Use {self.origin.relations} as it was, or train again."
             )
+
+
+def arrays_in(part: str, agent: type) -> tuple[str, ...]:
+    """The names of the policy's arrays in a part that the agent's class lets transfer alone."""
+    parts: dict[str, tuple[str, ...]] = getattr(agent, "parts", {})
+    if not parts:
+        raise InputError(
+            f"The policy of {agent.__name__} has no parts, so no {part!r}. "
+            "Transfer it whole, or use the agent rq-causal."
+        )
+    return choose("part", part, parts)
 
 
 def copy_into(live: Arrays, saved: Arrays, source: str) -> None:

@@ -35,6 +35,7 @@ class Train(Struct, kw_only=True, forbid_unknown_fields=True):
     first_seed: int = 0
     evaluate_at: list[Count] | None = None  # by default, at the end
     evaluation_episodes: int = 100
+    against: Name | None = None  # the [[train]] block to test this one against, game by game
 
 
 class Transfer(Train, kw_only=True):
@@ -44,6 +45,7 @@ class Transfer(Train, kw_only=True):
     source_frames: Count | None = None
     source_episodes: Count | None = None
     test: bool = True  # with controls and verdicts; if false, the pairs are only described
+    parts: list[Name] = []  # of the source's policy, each also transferred alone
     evaluate_at: list[Count] | None = None  # by default, at the start
     evaluation_episodes: int = 20
 

@@ -1,4 +1,4 @@
-"""Why a policy acts as it does: a table as rules, and any agent by withholding relations."""
+"""Why a policy acts as it does: its rules, its causal model, or withholding relations."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,11 +10,13 @@ from msgspec import Struct
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Observation
 from rq_agent.errors import InputError
+from rq_agent.learners.causal_model import CausalModel
 from rq_agent.learners.rq import RQ
 from rq_agent.relations import RelationSet
 from rq_benchmark.agents import blaming
 from rq_benchmark.evaluation import FrozenPlay, Progress
-from rq_benchmark.records import MAX_EVALUATION_EPISODES, check_range
+from rq_benchmark.graph import read_edges
+from rq_benchmark.records import MAX_EVALUATION_EPISODES, Edge, check_range
 
 THIN = 30  # updates; after these, at α = 0.1, the initial zero still weighs 4%
 SAMPLE = 2_000  # decisions
@@ -60,6 +62,15 @@ def read_rules(table: RQ, relations: RelationSet) -> Rules:
         )
         rules.append(rule)
     return Rules(len(table.q), sorted(rules, key=lambda rule: -rule.value))
+
+
+class Graph(Struct, frozen=True, tag_field="method", tag="causal"):
+    trials: int
+    edges: list[Edge]  # the best supported first
+
+
+def read_graph(model: CausalModel, relations: RelationSet) -> Graph:
+    return Graph(model.trials_in(model.on_screen), read_edges(model, relations))
 
 
 class Effect(Struct, frozen=True):

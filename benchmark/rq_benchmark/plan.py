@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
 from rq_agent.errors import InputError
+from rq_agent.policy import arrays_in
 from rq_agent.stored import Stored, read_json
+from rq_benchmark.agents import agent_class
 from rq_benchmark.counts import parse_count
 from rq_benchmark.experiment import Count, Experiment, Train, Transfer, load_experiment
 from rq_benchmark.records import (
@@ -26,7 +28,7 @@ from rq_benchmark.records import (
 PLAN = "plan.json"
 MAX_RUNS = 20_000
 
-Role = Literal["train", "control", "source", "scratch", "transfer", "shuffled", "blind"]
+Role = Literal["train", "control", "source", "scratch", "transfer", "shuffled", "blind", "part"]
 
 
 class Arm(Struct, frozen=True, kw_only=True):
@@ -37,6 +39,7 @@ class Arm(Struct, frozen=True, kw_only=True):
     settings: Settings
     seeds: tuple[int, ...]
     source: str | None = None  # the arm whose run of the same seed gives the initial policy
+    against: str | None = None  # the arm that this one is tested against
 
 
 class Pair(Struct, frozen=True, kw_only=True):
@@ -48,6 +51,7 @@ class Pair(Struct, frozen=True, kw_only=True):
     transfer: str
     shuffled: str | None = None  # the controls are None where the pair is only described
     blind: str | None = None
+    parts: dict[str, str] = {}  # the arms that take one part of the policy, by part
 
 
 class Plan(Stored, frozen=True, kw_only=True):
@@ -84,7 +88,7 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
             if isinstance(block, Transfer):
                 arms += _transfer_arms(block, pairs)
             else:
-                arms += (_arm(block, "train", _short(game), game) for game in block.games)
+                arms += _train_arms(block, experiment)
         except InputError as error:
             raise InputError(f"{name}, block {block.name}: {error}") from error
         check_range("The number of runs", sum(len(arm.seeds) for _, arm in arms), 1, MAX_RUNS)
@@ -96,7 +100,27 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
     return Plan(name=name, title=experiment.title or Path(name).stem, arms=dict(arms), pairs=pairs)
 
 
+def _train_arms(block: Train, experiment: Experiment) -> Iterator[tuple[str, Arm]]:
+    for game in block.games:
+        name, arm = _arm(block, "train", _short(game), game)
+        if block.against:
+            if not any(
+                (other.name, other.protocol) == (block.against, block.protocol)
+                and other is not block
+                and game in other.games
+                for other in experiment.train
+            ):
+                raise InputError(
+                    f"No other [[train]] block named {block.against} plays {game} under the "
+                    f"protocol {block.protocol}. Add one, or change `against`."
+                )
+            arm = replace(arm, against=f"{block.against}-{_short(game)}")
+        yield name, arm
+
+
 def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Arm]]:
+    if block.against:
+        raise InputError("A transfer is tested against its own scratch. Remove `against`.")
     if (block.source_frames is None) == (block.source_episodes is None):
         raise InputError("Give either source_frames or source_episodes.")
     sources = {}
@@ -118,6 +142,11 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
             arm = replace(scratch_arm, role="transfer", source=sources[source])
             yield name, arm
             pair = Pair(block=block.name, source=sources[source], scratch=scratch, transfer=name)
+            for part in block.parts:
+                arrays_in(part, agent_class(block.agent))  # refuse it before the sources train
+                pair.parts[part] = f"{name}-{part}-only"
+                only = replace(arm.settings, only=part)
+                yield pair.parts[part], replace(arm, role="part", settings=only)
             if block.test:
                 pair = replace(pair, shuffled=f"{name}-shuffled", blind=f"{name}-blind")
                 shuffled = replace(arm.settings, shuffle=True)

@@ -49,6 +49,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     detector: str = "fast"
     parameters: dict[str, float] = {}
     init: str | None = None  # a policy file to start from; a record holds its digest
+    only: str | None = None  # the part of that policy to take, if not all
     shuffle: bool = False  # the control: that policy with its relations shuffled
     evaluate_at: tuple[int, ...] = ()  # in the budget's unit
     evaluation_episodes: int = 100
@@ -96,6 +97,17 @@ class Evaluation(Struct, frozen=True, kw_only=True):
         return stdev(self.scores) if len(self.scores) > 1 else None
 
 
+class Edge(Struct, frozen=True):
+    """Of a causal model: in `context`, `action` changes `outcome`."""
+
+    context: str  # an atom, or "on screen"
+    action: str  # one end of a part of the joystick, against its other end
+    outcome: str  # an atom, "on screen" or "reward"
+    effect: float  # on the outcome's probability, or on the reward
+    trials: int  # in the context
+    evidence: float  # log10 of the e-value
+
+
 class Start(Stored, frozen=True, kw_only=True):
     """All that decides a run's outcome."""
 
@@ -110,6 +122,7 @@ class Record(Start, frozen=True, kw_only=True):
     source_frames: int  # that the initial policy had learned from
     evaluations: list[Evaluation]
     note: str = ""  # such as which constant action won
+    edges: list[Edge] | None = None  # at the end, if the agent has a causal model
 
     @property
     def final(self) -> Evaluation | None:

@@ -14,15 +14,17 @@ from rq_agent.agent import Arrays, Observation, Setup
 from rq_agent.environment import Environment
 from rq_agent.episode import play
 from rq_agent.errors import InputError
-from rq_agent.policy import ACTION_SHARES, Origin, Policy, Vocabulary, copy_into
+from rq_agent.learners.rq_causal import RQCausal
+from rq_agent.policy import ACTION_SHARES, Origin, Policy, Vocabulary, arrays_in, copy_into
 from rq_agent.relations import load_relations
 from rq_agent.seeds import derive
 from rq_agent.stored import Stored, read_archive, write_archive, write_json
 from rq_baselines.controls import BestConstant
 from rq_benchmark import records
-from rq_benchmark.agents import blaming, make_agent, shuffle_relations
+from rq_benchmark.agents import agent_class, blaming, make_agent, shuffle_relations
 from rq_benchmark.estimate import episode_frames
 from rq_benchmark.evaluation import FrozenPlay, Progress
+from rq_benchmark.graph import read_edges
 from rq_benchmark.identity import check_folder, identify
 from rq_benchmark.records import Evaluation, Logged, Record, Settings, Start
 
@@ -100,8 +102,15 @@ class Run:
         self.setup = Setup(self.relations, rng, settings.parameters, decisions)
         self.agent = make_agent(settings.agent, self.setup)
         self.source_frames = source.origin.frames if source else 0
+        taken = self.agent.policy
+        if settings.only is not None:
+            taken = {
+                name: taken[name] for name in arrays_in(settings.only, agent_class(settings.agent))
+            }
+            if not source:
+                raise InputError(f"There is no policy to take a {settings.only} from. Give --init.")
         if source:
-            copy_into(self.agent.policy, source.arrays, source.name)
+            copy_into(taken, source.arrays, source.name)
         if settings.shuffle:
             shuffle_relations(self.agent, derive(settings.seed, "shuffle"))
         self.log: list[Logged] = []
@@ -182,12 +191,14 @@ class Run:
 
     def record(self, start: Start) -> Record:
         is_constant = isinstance(self.agent, BestConstant)
+        model = self.agent.model if isinstance(self.agent, RQCausal) else None
         return Record(
             **asdict(start),
             frames=self.frames,
             source_frames=self.source_frames,
             evaluations=self.evaluations,
             note=ACTIONS[self.agent.policy["scores"].argmax()] if is_constant else "",
+            edges=read_edges(model, self.relations) if model else None,
         )
 
     def save(self, path: Path) -> None:

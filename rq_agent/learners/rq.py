@@ -25,7 +25,7 @@ class RQ:
         "gamma": Parameter(0.6),
         "epsilon": Parameter(0.1),
     }
-    by_relation = ("q", "visits")
+    by_relation: tuple[str, ...] = ("q", "visits")
 
     def __init__(self, setup: Setup) -> None:
         parameters = parameter_values(self.parameters, setup.parameters)
@@ -37,14 +37,14 @@ class RQ:
         self.visits = np.zeros(self.q.shape, np.int64)  # a rule's support; it steers nothing
         self.policy: Arrays = {"q": self.q, "visits": self.visits}
         self.memory: Arrays = {}
-        self.r_state = 0
+        self.r_state, self.explored = 0, False  # of the latest `act`
 
     def act(self, observation: Observation) -> int:
         self.r_state, greedy = _choose(
             self.q, observation.atoms, *self.shape, self.random(), self.random()
         )  # lines 4 and 5
-        explores = self.random() < self.epsilon  # line 6
-        return int(self.random() * len(ACTIONS)) if explores else greedy
+        self.explored = self.random() < self.epsilon  # line 6
+        return int(self.random() * len(ACTIONS)) if self.explored else greedy
 
     def learn(self, action: int, reward: float, after: Observation) -> None:  # line 7
         gamma = 0.0 if after.terminal else self.gamma

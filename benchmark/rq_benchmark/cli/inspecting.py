@@ -8,7 +8,7 @@ from rq_agent.errors import InputError
 from rq_benchmark.cli.common import Count, Json, show
 
 if TYPE_CHECKING:
-    from rq_benchmark.explaining import Effect, Influence, Rule, Rules
+    from rq_benchmark.explaining import Effect, Graph, Influence, Rule, Rules
 
 
 def watch(
@@ -77,6 +77,7 @@ def explain(
     /,
     *,
     top: Count = 20,
+    graph: Path | None = None,
     game: str | None = None,
     episodes: Count = 5,
     seed: int = 0,
@@ -86,7 +87,7 @@ def explain(
     detector: str | None = None,
     as_json: Json = False,
 ) -> None:
-    """Print a table policy as rules, and for any other the relations that matter most.
+    """Print a table as rules, a causal model as sentences, or the relations that matter most.
 
     Parameters
     ----------
@@ -94,8 +95,10 @@ def explain(
         A policy.npz.
     top
         Rows to print in each list. JSON has them all.
+    graph
+        A .png or .pdf file in which to draw an rq-causal policy's model.
     game
-        Where to measure a policy that is no table. By default, its own.
+        Where to measure a policy that is no table or model. By default, its own.
     episodes
         How many to play for that.
     seed
@@ -110,16 +113,27 @@ def explain(
         By default, the policy's own.
     """
     from rq_agent.learners.rq import RQ
+    from rq_agent.learners.rq_causal import RQCausal
     from rq_benchmark.agents import open_policy
     from rq_benchmark.evaluation import frozen_play
-    from rq_benchmark.explaining import measure_influence, read_rules
+    from rq_benchmark.explaining import measure_influence, read_graph, read_rules
     from rq_benchmark.progress import bar
 
     if top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
-    _, relation_set, player = open_policy(str(policy), agent, relations)
+    if graph and graph.suffix.lower() not in (".png", ".pdf"):
+        raise InputError(f"{graph} would be a picture. End its name with .png or .pdf.")
+    saved, relation_set, player = open_policy(str(policy), agent, relations)
     if not relation_set.atoms:
         raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")
+    if isinstance(player, RQCausal):
+        found = read_graph(player.model, relation_set)
+        if graph:
+            _draw_graph(found, saved.origin.game, graph)
+        show(_graph_text(found, top) + (f"\n\nWrote {graph}." if graph else ""), found, as_json)
+        return
+    if graph:
+        raise InputError(f"{policy} has no causal model to draw. Give a policy of rq-causal.")
     if type(player) is RQ:  # a subclass may choose in another way than the rules say
         rules = read_rules(player, relation_set)
         show(_rules_text(rules, top), rules, as_json)
@@ -129,6 +143,31 @@ def explain(
     with bar(f"{frozen.agent} on {frozen.game}") as progress:
         influence = measure_influence(frozen, episodes, progress)
     show(_influence_text(influence, top), influence, as_json)
+
+
+def _graph_text(found: "Graph", top: int) -> str:
+    from textwrap import fill
+
+    from rq_benchmark.graph import METHOD, sentence
+
+    if not found.edges:
+        return f"The model has no edge after {found.trials:,} trials, so the table acts alone."
+    shown = found.edges[:top]
+    heading = f"Edges: {len(found.edges):,}, from {found.trials:,} trials. The best supported:"
+    return "\n".join([heading, "", *map(sentence, shown), "", fill(METHOD, 100)])
+
+
+def _draw_graph(found: "Graph", game: str, out: Path) -> None:
+    from rq_agent.files import write
+    from rq_benchmark.reports.drawing import house_style, render
+    from rq_benchmark.reports.figure7 import figure7
+    from rq_benchmark.reports.results import game_title
+
+    if not found.edges:
+        raise InputError("The model has no edge yet, so there is nothing to draw. Train longer.")
+    with house_style():
+        files = render(figure7(found.edges, f"The causal model of {game_title(game)}"))
+    write(out, files[out.suffix.lower()[1:]])
 
 
 def _rules_text(found: "Rules", top: int) -> str:

@@ -1,18 +1,21 @@
 """A short, open-loop piece of learning: what the agent chooses never changes what it meets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rq_agent.actions import ACTIONS
+from rq_agent.actions import ACTIONS, JOYSTICK
 from rq_agent.agent import Observation, Setup
+from rq_agent.learners.rq_causal import RQCausal
 from rq_agent.policy import copy_into
 from rq_agent.relations import RelationSet, Thing, Walls, for_each
 from rq_benchmark.agents import agent_class, make_agent
 from rq_benchmark.regression.pins import Close, Pin, Pins, digest, draws, sketch
+
+Pay = Callable[[Observation, int], float]
 
 _DECISIONS = 640
 _EPISODE = 50
@@ -36,13 +39,22 @@ def wall(view: Walls, side: str) -> bool:
 _RELATIONS = RelationSet(thing, wall, mirror=[("left", "right")])
 
 
-def teach(name: str) -> Pins:
+def matching(seen: Observation, action: int) -> float:
+    return 10.0 * int(np.sum(seen.atoms % 6 == action % 6))
+
+
+def firing(seen: Observation, action: int) -> float:
+    """Plain enough for a causal model to find edges within the lesson."""
+    return 10.0 * JOYSTICK[action][2] + (0 in seen.atoms)
+
+
+def teach(name: str, pay: Pay = matching) -> Pins:
     """How a learner's policy moves in the lesson, and what it chooses in it and after it."""
     rng = Random(0)
     agent = make_agent(name, Setup(_RELATIONS, rng, decisions=_DECISIONS))
     before = {part: array.copy() for part, array in agent.policy.items()}
     chosen = []
-    for number, (seen, action, reward, after) in enumerate(_transitions()):
+    for number, (seen, action, reward, after) in enumerate(_transitions(pay)):
         rng.seed(number)  # so that one flipped choice shifts no later draw
         chosen.append(agent.act(seen))
         agent.learn(action, reward, after)
@@ -54,15 +66,19 @@ def teach(name: str) -> Pins:
     defaults = [
         getattr(agent_class(name), key, None) for key in ("parameters", "relations", "reward")
     ]
-    return {
+    pins: Pins = {
         "defaults": digest(defaults),
         "choices": _counts(chosen),
-        "frozen choices": _counts([frozen.act(seen) for seen, *_ in _transitions()]),
+        "frozen choices": _counts([frozen.act(seen) for seen, *_ in _transitions(pay)]),
         **{part: _movement(array - before[part]) for part, array in agent.policy.items()},
     }
+    if isinstance(agent, RQCausal):
+        pins["evidence"] = sketch(agent.model.log_e_values())
+        pins["advantages"] = sketch(agent.model.advantages(agent.foresight))
+    return pins
 
 
-def _transitions() -> Iterator[tuple[Observation, int, float, Observation]]:
+def _transitions(pay: Pay) -> Iterator[tuple[Observation, int, float, Observation]]:
     """Episodes that end by game over and by the frame cap in turn, with deaths in them."""
     true = draws("atoms", (_DECISIONS + 1) * len(_RELATIONS.atoms), 3).reshape(_DECISIONS + 1, -1)
     present = draws("present", _DECISIONS + 1, 30) > 0
@@ -73,7 +89,7 @@ def _transitions() -> Iterator[tuple[Observation, int, float, Observation]]:
     for number, action in enumerate(draws("actions", _DECISIONS, len(ACTIONS)).tolist()):
         seen, end = states[number], number + 1
         after = states[end]._replace(last=end % _EPISODE == 0, terminal=end % (2 * _EPISODE) == 0)
-        yield seen, action, 10.0 * int(np.sum(seen.atoms % 6 == action % 6)), after
+        yield seen, action, pay(seen, action), after
 
 
 def _movement(change: NDArray[Any]) -> Pin:

@@ -18,7 +18,7 @@ from rq_agent.relations.fingerprint import fingerprints
 from rq_agent.rewards import REWARDS
 from rq_agent.tracker import Tracker
 from rq_benchmark.records import EPISODES, Settings
-from rq_benchmark.regression.lesson import teach
+from rq_benchmark.regression.lesson import firing, teach
 from rq_benchmark.regression.pins import Pins, digest, draws, sketch
 from rq_benchmark.regression.recordings import CLIP, Recording
 from rq_benchmark.regression.tape import playing
@@ -94,7 +94,9 @@ def _observe(
 
 
 def learner(_: Recordings) -> Pins:
-    return {f"{name} {part}": pin for name in LEARNERS for part, pin in teach(name).items()}
+    lessons = {name: teach(name) for name in LEARNERS}
+    lessons["rq-causal paid to fire,"] = teach("rq-causal", firing)
+    return {f"{name} {part}": pin for name, pins in lessons.items() for part, pin in pins.items()}
 
 
 def records(recordings: Recordings) -> Pins:

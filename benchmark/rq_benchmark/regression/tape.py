@@ -6,6 +6,7 @@ from itertools import cycle
 from unittest.mock import patch
 
 from rq_agent import environment
+from rq_agent.games import Game
 from rq_agent.scene import Scene
 from rq_benchmark.regression.pins import draws
 from rq_benchmark.regression.recordings import Recording
@@ -44,7 +45,8 @@ class Tape:
 
 
 class _Scenes:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, game: Game) -> None:
+        self.game = game
         self.kinds, self._scenes = recording.kinds, cycle(recording.scenes)
 
     def reset(self) -> None:
@@ -60,6 +62,6 @@ def playing(recording: Recording) -> Iterator[Tape]:
     """Each Environment made in here meets the recording's scenes, and the one tape."""
     tape = Tape()
     with patch.multiple(
-        environment, Emulator=lambda *_: tape, Tracker=lambda *_: _Scenes(recording)
+        environment, Emulator=lambda *_: tape, Tracker=lambda game, _: _Scenes(recording, game)
     ):
         yield tape

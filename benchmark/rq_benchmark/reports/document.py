@@ -128,7 +128,7 @@ def _transfer_parts(transfer: Transfer, results: Results) -> Iterator[Part]:
 def described_blocks(transfers: list[Transfer]) -> dict[str, list[Transfer]]:
     blocks = defaultdict(list)
     for each in transfers:
-        if not each.tested:
+        if not (each.tested or each.pair.parts):  # parts have a section of their own
             blocks[each.pair.block].append(each)
     return {name: pairs for name, pairs in blocks.items() if any(p.drawable for p in pairs)}
 

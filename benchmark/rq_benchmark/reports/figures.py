@@ -1,4 +1,7 @@
-"""The paper's Figures 5 and 6, and the picture of all pairs."""
+"""The paper's Figures 5 and 6, other learning curves, and the picture of all pairs."""
+
+from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +13,7 @@ from rq_benchmark.reports.scores import Sample, difference
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer
 from rq_benchmark.stats import band
-from rq_benchmark.stats.curves import Floats
+from rq_benchmark.stats.curves import Floats, common_span
 from rq_benchmark.stats.measures import BINS
 
 WINDOW = 1000  # episodes that the paper's Figure 6 averages over
@@ -63,20 +66,41 @@ def running_mean(scores: Floats) -> Floats:
 
 
 def figure6_by_frames(transfer: Transfer, results: Results) -> Figure:
-    figure, axes = panel(transfer.title, "training frames", "score of training episodes")
+    lines = [
+        _Line(runs, RIVALS.get(role, role), _COLOURS[role], role in ("scratch", "transfer"))
+        for role, runs in transfer.arms.items()
+        if runs.records
+    ]
+    return _by_frames(transfer.title, lines, results)
+
+
+def arms_figure(title: str, arms: dict[str, Runs], results: Results) -> Figure:
+    """Arms by their labels. The first is red and the last blue, like scratch and transfer."""
+    between = islice(cycle(["#e69f00", "#009e73", "#7b3294"]), len(arms) - 2)
+    colours = [RED, *between, BLUE]
+    lines = [_Line(arms[label], label, c, True) for label, c in zip(arms, colours, strict=True)]
+    return _by_frames(title, lines, results)
+
+
+class _Line(NamedTuple):
+    runs: Runs
+    label: str
+    colour: str
+    thick: bool
+
+
+def _by_frames(title: str, lines: list[_Line], results: Results) -> Figure:
+    figure, axes = panel(title, "training frames", "score of training episodes")
+    end = common_span([curve for line in lines for curve in line.runs.curves])[1]
     means = []
-    for role, runs in transfer.arms.items():
-        if runs.records:
-            drawn, colour = band(runs.curves, transfer.end, BINS), _COLOURS[role]
-            width = 2 if role in ("scratch", "transfer") else 1.2
-            axes.plot(
-                drawn.frames, drawn.mean, color=colour, lw=width, label=RIVALS.get(role, role)
-            )
-            if drawn.low is not None and drawn.high is not None:
-                _shade(axes, drawn.frames, drawn.low, drawn.high, colour=colour)
-            means.append(drawn.mean)
-    draw_controls(axes, results, transfer.arms["transfer"])
-    axes.set_xlim(0, transfer.end)
+    for runs, label, colour, thick in lines:
+        drawn = band(runs.curves, end, BINS)
+        axes.plot(drawn.frames, drawn.mean, color=colour, lw=2 if thick else 1.2, label=label)
+        if drawn.low is not None and drawn.high is not None:
+            _shade(axes, drawn.frames, drawn.low, drawn.high, colour=colour)
+        means.append(drawn.mean)
+    draw_controls(axes, results, lines[0].runs)
+    axes.set_xlim(0, end)
     _settle_scale(axes, np.array(means))
     add_legend(figure, 3)
     return figure

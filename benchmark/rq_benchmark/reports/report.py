@@ -10,8 +10,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from rq_agent.files import write
-from rq_benchmark.reports import document, tables
+from rq_benchmark.reports import causal, document, tables
 from rq_benchmark.reports.claims import Claim, judge_claims
+from rq_benchmark.reports.contests import Contest, Outcome, block_contests, part_contests
 from rq_benchmark.reports.detectors import detector_parts
 from rq_benchmark.reports.document import Part
 from rq_benchmark.reports.drawing import house_style
@@ -34,6 +35,8 @@ class Report(Struct, kw_only=True):
     table2: list[Row]
     over_bbf: dict[str, float]  # geometric means over the six games
     transfers: dict[str, dict[str, Comparison | str]]  # by arm and rival; text says why not tested
+    against: dict[str, dict[str, Outcome | str]]  # by block and game
+    parts: dict[str, dict[str, Outcome | str]]  # by transfer arm and what was transferred
     missing: dict[str, list[int]]  # seeds, by arm
     text: str  # for a terminal
 
@@ -45,11 +48,15 @@ def write_report(out: str | Path) -> Report:
     by_game, pairs = table2_rows(results), transfers(results)
     rows = [row for game_rows in by_game.values() for row in game_rows]
     claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, by_game))
+    against, parts = block_contests(results), part_contests(results)
     with house_style():
         sections: dict[str, list[Part]] = {
             "Table 2: scores": [*table2],
             "Figure 5: scores during training": [*document.figure5_parts(results)],
             "Figure 6: transfer": [*document.figure6_parts(pairs, results)],
+            "Figure 7: the causal model": [*causal.figure7_parts(results)],
+            "One agent against another": [*causal.against_parts(against, results)],
+            "Which part transfers": [*causal.partial_parts(parts, results)],
             "Every source and target": [*document.pairs_parts(pairs)],
             "Score against frames": [*document.efficiency_parts(results)],
             "Figures 2 and 3: detectors": [*detector_parts(folder)],
@@ -58,12 +65,15 @@ def write_report(out: str | Path) -> Report:
         }
     missing = _missing(results)
     context = {"title": results.plan.title, "missing": missing, "claims": claims}
-    for name, content in chain(_figure_files(sections), _table_files(table2, rows, pairs)):
+    contests = {f"against-{each.name}": each for each in against}
+    contests |= {f"parts-{each.name}": each for each in parts}
+    files = chain(_figure_files(sections), _table_files(table2, rows, pairs, contests))
+    for name, content in files:
         write(folder / name, content)
     for name in ("report.html", "report.md"):
         write(folder / name, _template(name).render(context, sections=sections))
     html = str(folder / "report.html")
-    text = [*_terminal(table2, pairs), tables.wrap(missing), f"The report is {html}"]
+    text = [*_terminal(table2, pairs, contests), tables.wrap(missing), f"The report is {html}"]
     return Report(
         html=html,
         markdown=str(folder / "report.md"),
@@ -71,6 +81,8 @@ def write_report(out: str | Path) -> Report:
         table2=rows,
         over_bbf=against_bbf(results),
         transfers={each.pair.transfer: each.against for each in pairs if each.tested},
+        against={each.name: each.outcomes for each in against},
+        parts={each.name: each.outcomes for each in parts},
         missing=results.missing(),
         text="\n\n".join(filter(None, text)),
     )
@@ -117,7 +129,7 @@ def _figure_files(sections: dict[str, list[Part]]) -> Iterator[_File]:
 
 
 def _table_files(
-    table2: list[str | Table], rows: list[Row], pairs: list[Transfer]
+    table2: list[str | Table], rows: list[Row], pairs: list[Transfer], contests: dict[str, Contest]
 ) -> Iterator[_File]:
     if rows:
         yield "tables/table2.csv", tables.comma_separated(Row.__struct_fields__, map(astuple, rows))
@@ -126,13 +138,16 @@ def _table_files(
     others = {f"transfer-{each.pair.transfer}": each.table() for each in pairs if each.tested}
     for block, described in document.described_blocks(pairs).items():
         others[f"pairs-{block}"] = ratio_table(described)[0]
+    others |= {name: each.table() for name, each in contests.items()}
     for name, table in others.items():
         if table.rows:
             yield f"tables/{name}.csv", tables.comma_separated(table.headers, table.rows)
             yield f"tables/{name}.tex", tables.latex(table)
 
 
-def _terminal(table2: list[str | Table], pairs: list[Transfer]) -> Iterator[str]:
+def _terminal(
+    table2: list[str | Table], pairs: list[Transfer], contests: dict[str, Contest]
+) -> Iterator[str]:
     yield "Table 2"
     for part in table2:
         yield tables.wrap(part) if isinstance(part, str) else tables.terminal(part)
@@ -140,3 +155,6 @@ def _terminal(table2: list[str | Table], pairs: list[Transfer]) -> Iterator[str]
         if each.tested:
             verdicts = (tables.wrap(each.sentence(role), "  ") for role in RIVALS)
             yield "\n".join([f"Transfer: {each.title}", *verdicts])
+    for contest in contests.values():
+        verdicts = (tables.wrap(contest.sentence(row), "  ") for row in contest.outcomes)
+        yield "\n".join([contest.title, *verdicts])

@@ -94,14 +94,14 @@ def transfers(results: Results) -> list[Transfer]:
 
 def effect(name: str, measure: Measure) -> str:
     test = measure.test
-    ratio = f"ratio {_ratio(measure)}, " if test.ratio else ""
+    ratio = f"ratio {ratio_text(measure)}, " if test.ratio else ""
     return (
         f"Transfer's {name} is {number(test.other_mean)} against {number(test.baseline_mean)}; "
         f"{ratio}p = {measure.p_value:.2g}."
     )
 
 
-def _ratio(measure: Measure) -> str:
+def ratio_text(measure: Measure) -> str:
     ratio = measure.test.ratio
     return f"{number(ratio.value)} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
 
@@ -109,7 +109,7 @@ def _ratio(measure: Measure) -> str:
 def _row(role: str, name: str, measure: Measure) -> list[str]:
     means = map(number, (measure.test.baseline_mean, measure.test.other_mean))
     p_value = f"{measure.p_value:.2g}"
-    return [RIVALS[role], LABELS[name], measure.verdict, *means, _ratio(measure), p_value]
+    return [RIVALS[role], LABELS[name], measure.verdict, *means, ratio_text(measure), p_value]
 
 
 def ratio_table(described: list[Transfer]) -> tuple[Table, list[list[float | None]]]:

@@ -9,6 +9,7 @@ from rq_agent.detectors.fast import FastDetector
 from rq_agent.emulator import Emulator
 from rq_agent.environment import Environment
 from rq_agent.learners import LEARNERS, rq
+from rq_agent.learners.causal_model import CausalModel
 from rq_agent.relations import Thing, paper
 from rq_agent.scene import KIND
 from rq_benchmark.agents import agent_class
@@ -66,7 +67,14 @@ def test_gamma_ignored(monkeypatch, caught, name):
         start(self, replace(setup, parameters={"gamma": 1.0}))
 
     monkeypatch.setattr(learner, "__init__", undiscounted)
-    assert all(pin.startswith(f"{name} ") for pin in caught("learner"))
+    heirs = {other for other in LEARNERS if issubclass(agent_class(other), learner)}
+    assert {pin.split()[0] for pin in caught("learner")} == heirs
+
+
+def test_causal_model_never_consulted(monkeypatch, caught):
+    advantages = CausalModel.advantages
+    monkeypatch.setattr(CausalModel, "advantages", lambda *given: 0 * advantages(*given))
+    assert "rq-causal paid to fire, frozen choices" in caught("learner")
 
 
 def test_shaped_reward_logged_as_score(monkeypatch, caught):

@@ -1,0 +1,61 @@
+"""A causal model's edges, by name and as sentences."""
+
+import numpy as np
+
+from rq_agent.learners.causal_model import FALSE_EDGE_RATE, PARTS, CausalModel
+from rq_agent.learners.rq_causal import HORIZON
+from rq_agent.relations import RelationSet
+from rq_benchmark.records import Edge
+
+ON_SCREEN, REWARD = "on screen", "reward"
+ENDS = [end for part in PARTS for end in part]
+METHOD = (
+    f"An edge is an effect, {HORIZON} decisions on, of an action drawn at random. At most "
+    f"{FALSE_EDGE_RATE:.0%} of a model's edges are expected to be false. If the relations declare "
+    "a mirror, an edge and its mirror image share their trials."
+)
+_OPPOSITE = dict(PARTS) | {second: first for first, second in PARTS}
+_DOING = {"fire": "firing", "no fire": "not firing"}
+
+
+def read_edges(model: CausalModel, relations: RelationSet) -> list[Edge]:
+    """The best supported first. Each names the end of its part that brings the outcome about, or
+    that ends it if it is the context itself."""
+    names = [*relations.atoms, ON_SCREEN, REWARD]
+    effects, evidence = model.effects(), model.log_e_values() / np.log(10)
+    edges = []
+    for context, part, outcome in np.argwhere(model.edges()):
+        effect = float(effects[context, part, outcome])
+        sign = -1 if context == outcome != model.on_screen else 1
+        edge = Edge(
+            context=names[context],
+            action=PARTS[part][sign * effect > 0],
+            outcome=names[outcome],
+            effect=float(f"{sign * abs(effect):.3g}"),
+            trials=model.trials_in(context),
+            evidence=round(float(evidence[context, part, outcome]), 1),
+        )
+        edges.append(edge)
+    return sorted(edges, key=lambda edge: -edge.evidence)
+
+
+def contrast(action: str) -> str:
+    if action in _DOING:
+        return _DOING[action]
+    return f"moving {action} rather than {_OPPOSITE[action]}"
+
+
+def size(edge: Edge) -> str:
+    return f"{edge.effect:+.2g}" if edge.outcome == REWARD else f"{100 * edge.effect:+.2g}%"
+
+
+def sentence(edge: Edge) -> str:
+    where = "Anywhere" if edge.context == ON_SCREEN else f"When {edge.context}"
+    often = f"{100 * abs(edge.effect):.2g} more times in 100"
+    if edge.outcome == REWARD:
+        result = f"earns {edge.effect:,.3g} more reward"
+    elif edge.outcome == ON_SCREEN:
+        result = f"keeps the agent on screen {often}"
+    else:
+        result = f"makes {edge.outcome} {'true' if edge.effect > 0 else 'false'} {often}"
+    return f"{where}, {contrast(edge.action)} {result} ({edge.trials:,} trials)."
