@@ -1,11 +1,15 @@
 """A causal model's edges, by name and as sentences."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from rq_agent.learners.causal_model import FALSE_EDGE_RATE, PARTS, CausalModel
-from rq_agent.learners.rq_causal import HORIZON
-from rq_agent.relations import RelationSet
+from rq_agent.learners.causal_terms import FALSE_EDGE_RATE, HORIZON, PARTS
 from rq_benchmark.records import Edge
+
+if TYPE_CHECKING:  # these load numba, which reports do without
+    from rq_agent.learners.causal_model import CausalModel
+    from rq_agent.relations import RelationSet
 
 ON_SCREEN, REWARD = "on screen", "reward"
 ENDS = [end for part in PARTS for end in part]
@@ -18,7 +22,7 @@ _OPPOSITE = dict(PARTS) | {second: first for first, second in PARTS}
 _DOING = {"fire": "firing", "no fire": "not firing"}
 
 
-def read_edges(model: CausalModel, relations: RelationSet) -> list[Edge]:
+def read_edges(model: "CausalModel", relations: "RelationSet") -> list[Edge]:
     """The best supported first. Each names the end of its part that brings the outcome about, or
     that ends it if it is the context itself."""
     names = [*relations.atoms, ON_SCREEN, REWARD]

@@ -10,9 +10,7 @@ from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
 from rq_agent.errors import InputError
-from rq_agent.policy import arrays_in
 from rq_agent.stored import Stored, read_json
-from rq_benchmark.agents import agent_class
 from rq_benchmark.counts import parse_count
 from rq_benchmark.experiment import Count, Experiment, Train, Transfer, load_experiment
 from rq_benchmark.records import (
@@ -143,7 +141,7 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
             yield name, arm
             pair = Pair(block=block.name, source=sources[source], scratch=scratch, transfer=name)
             for part in block.parts:
-                arrays_in(part, agent_class(block.agent))  # refuse it before the sources train
+                _check_part(part, block.agent)
                 pair.parts[part] = f"{name}-{part}-only"
                 only = replace(arm.settings, only=part)
                 yield pair.parts[part], replace(arm, role="part", settings=only)
@@ -154,6 +152,14 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
                 yield f"{name}-shuffled", replace(arm, role="shuffled", settings=shuffled)
                 yield f"{name}-blind", replace(arm, role="blind", settings=blind)
             pairs.append(pair)
+
+
+def _check_part(part: str, agent: str) -> None:
+    """Before the sources train. These imports load numba, which reading a plan does without."""
+    from rq_agent.policy import arrays_in
+    from rq_benchmark.agents import agent_class
+
+    arrays_in(part, agent_class(agent))
 
 
 def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tuple[str, Arm]:

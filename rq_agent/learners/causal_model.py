@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 
 from rq_agent.actions import JOYSTICK
 from rq_agent.errors import InputError
+from rq_agent.learners.causal_terms import FALSE_EDGE_RATE, PARTS
 from rq_agent.relations.relation_set import RelationSet
 
 Floats = NDArray[np.float64]
 
 ARRAYS = ("together", "followed", "trials", "lean", "spread")  # all that a model has learned
 MAX_ATOMS = 200
-FALSE_EDGE_RATE = 0.05  # the expected share of a model's edges that are not there
 
-# Each part's two ends, and where each action puts it. A random action sets the parts independently.
-PARTS = (("left", "right"), ("up", "down"), ("no fire", "fire"))
+# Where each action puts each part, from -1 at its first end to 1 at its second.
 POSITIONS = np.array([(dx, dy, 2 * fire - 1) for dx, dy, fire in JOYSTICK], np.float64)
 _VARIANCES = POSITIONS.var(axis=0)[:, None]
 _IN_A_MIRROR = np.array([-1, 1, 1])[:, None]

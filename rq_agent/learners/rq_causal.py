@@ -6,9 +6,8 @@ import numpy as np
 
 from rq_agent.agent import Observation, Parameter, Setup, parameter_values
 from rq_agent.learners.causal_model import ARRAYS, CausalModel, Floats
+from rq_agent.learners.causal_terms import HORIZON
 from rq_agent.learners.rq import RQ, uniform_argmax
-
-HORIZON = 2  # decisions to an outcome: a sticky action starts late, and a shot takes time to land
 
 
 class _Step(NamedTuple):

@@ -13,10 +13,9 @@ from rq_benchmark.reports.drawing import BLUE, GREY, RED
 
 SHOWN = 10  # edges a panel
 KEY = (
-    f"A panel has up to {SHOWN} of an action's edges, from what holds now to what follows, starting "
-    "with the best supported into each outcome. A blue arrow makes its outcome "
-    "more likely and a dashed red one less, by the percentage points shown. Reward is in its own "
-    "units."
+    f"A panel has up to {SHOWN} of an action's edges, from what holds now to what follows, "
+    "starting with the best supported into each outcome. A blue arrow makes its outcome more "
+    "likely and a dashed red one less, by the percentage points shown. Reward is in its own units."
 )
 _SPECIAL = {ON_SCREEN: "#e4f2e4", REWARD: "#fdf0cf"}
 

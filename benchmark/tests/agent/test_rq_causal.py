@@ -9,9 +9,10 @@ from scipy.stats import fisher_exact
 from rq_agent.actions import ACTIONS, JOYSTICK
 from rq_agent.agent import Observation, Setup
 from rq_agent.errors import InputError
-from rq_agent.learners.causal_model import FALSE_EDGE_RATE, POSITIONS, CausalModel
+from rq_agent.learners.causal_model import POSITIONS, CausalModel
+from rq_agent.learners.causal_terms import FALSE_EDGE_RATE, HORIZON
 from rq_agent.learners.rq import RQ
-from rq_agent.learners.rq_causal import HORIZON, RQCausal
+from rq_agent.learners.rq_causal import RQCausal
 from rq_agent.policy import copy_into
 from rq_agent.relations import RelationSet, Thing, for_each, load_relations
 
