@@ -113,14 +113,10 @@ def as_run(frozen: FrozenPlay, episodes: int) -> Settings:
     )
 
 
-def plan_runs(plan: Plan) -> list[Settings]:
-    return [arm.settings for arm in plan.arms.values() for _ in arm.seeds]
-
-
 def dry_run(plan: Plan, workers: int | None) -> tuple[str, dict[str, object]]:
     """The runs and the time that they should take, as text and as data."""
     workers = workers or cpu_count()
-    seconds, slow = run_seconds(plan_runs(plan))
+    seconds, slow = run_seconds([arm.settings for arm in plan.arms.values() for _ in arm.seeds])
     rows: list[dict[str, Any]] = []
     for name, arm in plan.arms.items():
         s = arm.settings

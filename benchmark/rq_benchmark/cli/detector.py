@@ -66,11 +66,10 @@ def train(
     """
     from rq_benchmark.detectors import rcnn_jobs
     from rq_benchmark.progress import bar
+    from rq_benchmark.reports import detector_figures as figures
 
     with bar(f"Faster R-CNN on {folder}") as progress:
         record = rcnn_jobs.train(folder, out, epochs, seed, backbone, _split(classes), progress)
-    from rq_benchmark.reports import detector_figures as figures
-
     written = figures.save_training(record, out.with_suffix(".training.json"))
     first, *_, last = figures.total_loss(record)
     show(
@@ -131,7 +130,7 @@ def errors(
     episodes: Count = 20,
     mark: str | None = None,
     labels: Path | None = None,
-    mark_episodes: Count = 10,
+    mark_episodes: Count = 5,
     game: str | None = None,
     seed: int = 0,
     agent: str | None = None,

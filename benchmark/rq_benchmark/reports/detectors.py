@@ -27,7 +27,8 @@ class _Typed(Stored, frozen=True):
 
 
 def detector_parts(folder: Path) -> Iterator[Part]:
-    records = {path.stem: _read(path) for path in sorted(folder.glob("detectors/*.json"))}
+    paths = sorted(folder.glob("detectors/*.json"))
+    records = {path.stem.replace(".", "-"): _read(path) for path in paths}  # LaTeX dislikes dots
     for name, record in records.items():
         if isinstance(record, Training):
             yield from _training_parts(name, record)

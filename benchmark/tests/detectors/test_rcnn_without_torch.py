@@ -14,19 +14,20 @@ from rq_agent.detectors import load_detector
 from rq_agent.detectors.rcnn import canvas
 from rq_agent.games import load_game
 from rq_agent.protocols import PROTOCOLS, Protocol
-from rq_agent.stored import write_json
+from rq_agent.stored import read_json, write_json
 from rq_benchmark import estimate
 from rq_benchmark.cli import main
 from rq_benchmark.detection import read_frame
 from rq_benchmark.detectors import scoring, voc
 from rq_benchmark.detectors.dataset import labelled
 from rq_benchmark.detectors.errors import Faulty
-from rq_benchmark.detectors.rcnn_records import Example, Speed, Training
+from rq_benchmark.detectors.rcnn_records import Errors, Example, Speed, Training
 from rq_benchmark.records import Settings
-from rq_benchmark.reports.detectors import detector_parts
+from rq_benchmark.reports.detectors import detector_parts, errors_table
 from rq_benchmark.reports.tables import Table
 
-FRAME = Path(__file__).parents[3] / "fixtures/frames/riverraid_1.png"
+ROOT = Path(__file__).parents[3]
+FRAME = ROOT / "fixtures/frames/riverraid_1.png"
 SCREEN, FAST = read_frame(FRAME), load_detector("fast", load_game("riverraid"))
 WALL = FAST.kinds.index("wall")
 SLOW = """
@@ -139,3 +140,14 @@ def test_the_report_shows_every_record(run, tmp_path):
     text = " ".join(part for part in parts if isinstance(part, str))
     for phrase in ("150 times as fast", "not accuracy", f"within {scoring.REACH} px"):
         assert phrase in text
+
+
+def test_the_manual_quotes_the_records():
+    page, folder = (ROOT / "docs/detecto.md").read_text("utf-8"), ROOT / "results/detectors"
+    score = read_json(folder / "rcnn.score.json", scoring.Score, "score")
+    for each in (score.overall, *score.kinds.values()):
+        assert f"{each.precision:.3f} | {each.recall:.3f} | {each.f1:.3f}" in page
+    assert all(f"{each.same_frames:.1%}" in page for each in score.relations.values())
+    assert f"{read_json(folder / 'rcnn.speed.json', Speed, 'speed').ratio:.0f} times" in page
+    for _, *cells in errors_table(read_json(folder / "rq-net.json", Errors, "errors")).rows:
+        assert " | ".join(cells) in page
