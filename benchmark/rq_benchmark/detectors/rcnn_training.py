@@ -81,8 +81,8 @@ def pretrained(classes: Sequence[str], backbone: str, seed: int) -> Network:
         return small(classes, load_file(file))
     except (OSError, hub_errors.HFValidationError) as error:
         raise InputError(
-            f"The backbone {backbone} is neither on Hugging Face, as far as can be seen from here, "
-            f"nor a folder with a {_WEIGHTS}. Check the network, or give --backbone such a folder."
+            f"The backbone {backbone} could not be fetched from Hugging Face or read from disk. "
+            f"Check the name and the network, or give --backbone a folder with a {_WEIGHTS}."
         ) from error
     except (RuntimeError, SafetensorError) as error:
         raise InputError(

@@ -13,6 +13,7 @@ from rq_agent.games import load_game
 from rq_agent.palette import to_rgb
 from rq_benchmark.cli import main
 from rq_benchmark.detection import read_frame
+from rq_benchmark.detectors import voc
 
 pytestmark = pytest.mark.detecto
 
@@ -87,6 +88,8 @@ def test_algorithm_1_runs_on_it_on_one_thread_and_says_how_long_it_will_take(run
 def test_a_seed_decides_the_weights_and_a_folder_serves_as_the_backbone(run, trained):
     from huggingface_hub import hf_hub_download
 
+    empty = voc.Frame("empty", np.zeros((210, 160), np.uint8), (), ())  # Detecto trips on these
+    voc.write_frame(empty, trained / "few")
     backbone = Path(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")).parent
     for name, seed in ("a", 1000), ("b", 1000), ("c", 1001):
         options = f"--epochs 2 --seed {seed} --backbone {backbone} --out {name}.safetensors"

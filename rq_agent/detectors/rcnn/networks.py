@@ -36,6 +36,11 @@ class Network(Model):  # type: ignore[misc]
         self._classes = ["__background__", *classes]
         self._int_mapping = {label: index for index, label in enumerate(self._classes)}
 
+    def _convert_to_int_labels(self, targets: list[dict[str, Tensor]]) -> None:
+        super()._convert_to_int_labels(targets)
+        for target in targets:  # those of a frame without objects come out as floats
+            target["labels"] = target["labels"].long()
+
 
 def stock(classes: Sequence[str]) -> Network:
     """What `detecto.core.Model(classes)` builds, untrained."""
