@@ -13,6 +13,7 @@ from rq_agent.scene import (
     KINDS,
     LEFT,
     MAX_BOXES,
+    OBSTACLE,
     OWN_SHOT,
     RIGHT,
     SHOT,
@@ -40,6 +41,7 @@ _NOTHING = np.zeros((0, 7), np.int32)
 
 # A game, as rows of one table, since each argument of a kernel costs time.
 _KIND_OF, _ROLES, _FIELD, _FUEL, _CARGO, _RADAR = range(6)
+_MARCHES = Y1 + 1  # a column of the field's row
 _OF_AGENT = 0  # a colour's roles have this bit, and the bit of each instrument's row
 
 
@@ -72,6 +74,7 @@ def _tabulate(game: Game, found: tuple[str, ...], kinds: tuple[str, ...]) -> Tab
     table = np.zeros((6, max(256, len(found))), np.int32)
     table[_KIND_OF, : len(found)] = [kinds.index(kind) for kind in found]
     table[_FIELD, X0 : Y1 + 1] = game.playfield
+    table[_FIELD, _MARCHES] = game.marches
     for sprite in game.sprites:
         table[_ROLES, list(sprite.colours)] |= (sprite.kind == "agent") << _OF_AGENT
     for row, gauge in (_FUEL, game.fuel), (_CARGO, game.cargo):
@@ -177,6 +180,8 @@ def _follow(
             was = before[j, KIND]
             objects[i, VX] = _motion(objects, i, before, j, game, X0, X1, VX)
             objects[i, VY] = _motion(objects, i, before, j, game, Y0, Y1, VY)
+            if game[_FIELD, _MARCHES] and was == OBSTACLE and objects[i, VX] == 0:
+                objects[i, VX] = before[j, VX]
         if objects[i, KIND] == SHOT:
             objects[i, KIND] = OWN_SHOT if _is_own(objects, i, was, heading) else ENEMY_SHOT
 

@@ -68,6 +68,7 @@ class Game(_Strict, frozen=True):
     land: Colours = ()  # walls; without any, the playfield's edges are the walls
     heading: Literal["up", "sideways"] = "up"  # sideways: toward the sprite's centre of mass
     flickers: bool = False  # some objects are drawn on alternate frames only
+    marches: bool = False  # obstacles move sideways in steps, and keep their motion in between
     blinks: Annotated[int, Meta(ge=0)] = 0  # decisions that the agent may go unseen, bar a "wreck"
     fuel: Gauge | None = None
     cargo: Gauge | None = None

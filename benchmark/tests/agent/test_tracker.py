@@ -144,3 +144,14 @@ def test_a_blip_heralds_an_enemy_that_flies_on_screen():
                 heralded.append(((offsets[:, X0] < 70) & (offsets[:, Y0] < 24)).any())
     assert len(heralded) > 10
     assert np.mean(heralded) > 0.6
+
+
+def test_an_invader_keeps_its_motion_between_steps():
+    steps = [[PLAYER, (OBSTACLE, x, 50, x + 8, 60)] for x in (40, 43, 43, 43, 40, 40)]
+    motions = [follow("space_invaders", *steps[:count])[1, VX] for count in range(1, 7)]
+    assert motions == [0, 3, 3, 3, -3, -3]
+    assert follow("demon_attack", *steps[:3])[1, VX] == 0
+
+
+def test_real_invaders_rarely_read_as_still():
+    assert np.mean(seen("space_invaders", 4, OBSTACLE)[:, VX] == 0) < 0.4
