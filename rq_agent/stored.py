@@ -33,7 +33,7 @@ def write_json(path: Path, value: Stored) -> None:
 
 def read_json(path: Path, kind: type[S], what: str) -> S:
     _check_size(path, path.stat().st_size, MAX_JSON_BYTES, what)
-    return _decode(path.read_bytes(), path, kind, what)
+    return decode(path.read_bytes(), path, kind, what)
 
 
 def write_archive(
@@ -50,7 +50,7 @@ def read_archive(path: Path, kind: type[S], what: str) -> tuple[S, dict[str, NDA
         try:
             with ZipFile(file) as archive:
                 _check_members(archive, path, what)
-                header = _decode(_read_array(archive, _HEADER).tobytes(), path, kind, what)
+                header = decode(_read_array(archive, _HEADER).tobytes(), path, kind, what)
                 return header, {
                     name.removeprefix("arrays/").removesuffix(".npy"): _read_array(archive, name)
                     for name in archive.namelist()
@@ -91,7 +91,7 @@ def _read_array(archive: ZipFile, name: str) -> NDArray[Any]:
     return array
 
 
-def _decode(text: bytes, path: Path, kind: type[S], what: str) -> S:
+def decode(text: bytes, path: Path, kind: type[S], what: str) -> S:
     try:
         version = msgspec.json.decode(text, type=Stored).format
         if version > Stored().format:

@@ -18,7 +18,7 @@ from rq_agent.errors import InputError
 from rq_agent.files import alone_in
 from rq_agent.stored import write_json
 from rq_benchmark.agents import default_relations
-from rq_benchmark.estimate import expected_frames
+from rq_benchmark.estimate import expected_frames, warn_if_slow
 from rq_benchmark.identity import check_folder, first_difference, identify
 from rq_benchmark.jobs import Job, Workers, WorkersError
 from rq_benchmark.plan import PLAN, Arm, Plan, read_plan, run_folder
@@ -43,6 +43,7 @@ def run_plan(
     with closing(_workers(count, scheduler, jobs)) as pool, alone_in(out):
         _check_out(plan, out, jobs)
         write_json(out / PLAN, plan)
+        warn_if_slow([job.settings for job in jobs if not _finished(job)], max(pool.capacity(), 1))
         frames = np.array([expected_frames(job.settings) for job in jobs])
         done = np.array([_finished(job) for job in jobs], np.float64)
         with arm_bars([job.path.parent.name for job in jobs], frames, done, quiet):
@@ -90,7 +91,7 @@ def _workers(count: int, scheduler: str | None, jobs: list[Job]) -> Workers:
     if scheduler is None:
         return Processes(count)
     if not find_spec("distributed"):
-        raise InputError("--scheduler needs Dask. Install rqbench with its extra: rqbench[dask].")
+        raise InputError("--scheduler needs Dask. In the clone, run: pip install '.[dask]'")
     from rq_benchmark.cluster import Cluster
 
     return Cluster(scheduler, count, jobs)

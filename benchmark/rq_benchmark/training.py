@@ -6,7 +6,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from filelock import FileLock, Timeout
 from msgspec.structs import asdict
 
 from rq_agent.actions import ACTIONS
@@ -14,6 +13,7 @@ from rq_agent.agent import Arrays, Observation, Setup
 from rq_agent.environment import Environment
 from rq_agent.episode import play
 from rq_agent.errors import InputError
+from rq_agent.files import alone_in
 from rq_agent.learners.rq_causal import RQCausal
 from rq_agent.policy import ACTION_SHARES, Origin, Policy, Vocabulary, arrays_in, copy_into
 from rq_agent.relations import load_relations
@@ -41,14 +41,10 @@ def train(settings: Settings, out: str | Path, progress: Progress = float) -> Re
     check_folder(folder, start)
     if not (folder / records.RECORD).exists():
         run = Run(start.settings, source)  # whatever it refuses, it does before any file is made
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(folder / ".lock", blocking=False):
-                check_folder(folder, start)
-                with blaming(settings.agent, settings.detector):
-                    _complete(run, start, folder, progress)
-        except Timeout:
-            raise InputError(f"Another command is training in {folder}. Wait for it.") from None
+        with alone_in(folder):
+            check_folder(folder, start)
+            with blaming(settings.agent, settings.detector):
+                _complete(run, start, folder, progress)
     progress(1)
     return records.read_record(folder)
 

@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
         return _refuse(f"{cause}. Check the path, its permissions and the free space.")
     except KeyboardInterrupt:
-        print("rqbench: interrupted. The same command resumes.", file=sys.stderr)
+        print("rqbench: interrupted. Training runs resume with the same command.", file=sys.stderr)
         return INTERRUPTED
     finally:
         signal.signal(signal.SIGTERM, earlier_handler)

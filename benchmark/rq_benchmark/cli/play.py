@@ -25,6 +25,7 @@ def train(
     detector: str = "fast",
     classes: StockClasses = "",
     init: Path | None = None,
+    only: str | None = None,
     parameters: Annotated[list[str] | None, Parameter(name="--set")] = None,
     evaluate_at: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     evaluation_episodes: Count = 100,
@@ -39,7 +40,7 @@ def train(
     out
         The run's folder, for policy.npz, episodes.csv and run.json.
     agent
-        rq, rq-net, or your own as file.py:attr.
+        rq, rq-causal, rq-net, or your own as file.py:attr.
     frames
         The budget in emulator frames, like 400k or 8.4M.
     episodes
@@ -56,6 +57,8 @@ def train(
         fast, a learned detector's file, or your own as file.py:attr.
     init
         A policy file to start from.
+    only
+        Take just this part of that policy: for rq-causal, table or model.
     parameters
         One of the agent's parameters, like gamma=0.9. May be repeated.
     evaluate_at
@@ -79,6 +82,7 @@ def train(
         detector=with_classes(detector, classes),
         parameters=dict(map(_parameter, parameters or ())),
         init=str(init) if init else None,
+        only=only,
         evaluate_at=tuple(map(parse_count, evaluate_at or ())),
         evaluation_episodes=evaluation_episodes,
     )

@@ -13,7 +13,7 @@ _LONG_RUN = 4_000_000
 def speed(
     *,
     games: Names = ("riverraid", "chopper_command"),
-    agents: Names = ("rq", "rq-net"),
+    agents: Names = ("rq", "rq-causal", "rq-net"),
     relations: str | None = None,
     frames: Count = 100_000,
     scaling: bool = False,
@@ -26,7 +26,7 @@ def speed(
     games
         ROM ids.
     agents
-        rq, rq-net, or your own as file.py:attr.
+        rq, rq-causal, rq-net, or your own as file.py:attr.
     relations
         A relation set for every agent. By default, each agent's own.
     frames

@@ -66,7 +66,7 @@ def trial(
     against
         The set to beat. By default, the one that RELATIONS extends.
     agent
-        rq, rq-net, or your own as file.py:attr.
+        rq, rq-causal, rq-net, or your own as file.py:attr.
     frames
         The budget of each run, like 400k.
     runs

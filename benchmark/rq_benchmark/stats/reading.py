@@ -14,7 +14,7 @@ from rq_benchmark.stats.tables import ARM_LABELS, Table, read_table
 
 Rows = Literal["episodes", "snapshots"]
 
-_ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle")
+_ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle", "only")
 # A first score that comes this many of the log's longest gaps after frame 0 began late.
 _LATE = 3
 

@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from rq_agent.detectors.rcnn.networks import Network, small, stock
 from rq_agent.errors import InputError
 from rq_agent.files import write
-from rq_agent.stored import Stored, _decode
+from rq_agent.stored import Stored, decode
 
 _KEY = "rqbench"
 _STOCK_THRESHOLD = 0.6  # that of Detecto's own pictures and videos
@@ -35,7 +35,7 @@ def save(path: Path, network: Network, header: Header) -> None:
 def load(path: Path) -> tuple[Network, Header]:
     try:
         with safe_open(path, "pt") as file:
-            header = _decode(file.metadata()[_KEY].encode(), path, Header, "detector")
+            header = decode(file.metadata()[_KEY].encode(), path, Header, "detector")
         network = (small if header.network == "small" else stock)(header.classes)
         network.get_internal_model().load_state_dict(safetensors.torch.load_file(path))
     except (KeyError, RuntimeError, SafetensorError, TypeError) as error:
