@@ -42,7 +42,7 @@ def test_every_agent_survives_a_killed_worker_ctrl_c_and_kill_9(lab):
     workers = lab.held(command, 3, count)
     os.killpg(command.pid, signal.SIGINT)  # as a terminal does
     assert command.wait() == 130
-    assert command.errors().endswith("interrupted. The same command resumes.\n")
+    assert command.errors().endswith("resume with the same command.\n")
     assert "Traceback" not in command.errors()
     lab.wait_for_the_end_of(workers)
 
