@@ -1,64 +1,67 @@
 """`rqbench speed`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from rq_agent.errors import InputError
 from rq_benchmark.cli.common import Count, Json, show
 
-Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
-_LONG_RUN = 4_000_000
+_SEVERAL = Parameter(consume_multiple=True, show_default=False)
+Names = Annotated[tuple[str, ...], _SEVERAL]
+Parts = Annotated[tuple[Literal["detectors", "agents", "start-up", "tools"], ...], _SEVERAL]
 
 
 def speed(
     *,
-    games: Names = ("riverraid", "chopper_command"),
-    agents: Names = ("rq", "rq-causal", "rq-net"),
+    only: Parts = (),
+    games: Names = (),
+    agents: Names = (),
     relations: str | None = None,
-    frames: Count = 100_000,
+    detector: Names = (),
+    frames: Count = 25_000,
     scaling: bool = False,
     as_json: Json = False,
 ) -> None:
-    """Time agents beside the bare emulator. Use an idle machine.
+    """Time the detectors, agents, start-up and tools. It takes minutes: use an idle machine.
 
     Parameters
     ----------
+    only
+        The parts to time. By default, all. The tools are compare, validate and report.
     games
-        ROM ids.
+        ROM ids. By default, every built-in game.
     agents
-        rq, rq-causal, rq-net, or your own as file.py:attr.
+        rq, rq-causal, rq-net, or your own as file.py:attr. By default, those three.
     relations
-        A relation set for every agent. By default, each agent's own.
+        A relation set for the part `agents`. By default, each agent's own.
+    detector
+        More detectors to time, on the first game: learned ones' files, or file.py:Class.
     frames
         Time this much of the start of a long run, and as much frozen play.
     scaling
         Also time two workers against one, on four runs of that many frames.
     """
-    from msgspec.structs import astuple
-    from tabulate import tabulate
+    from rq_agent.games import GAMES
+    from rq_agent.learners import LEARNERS
+    from rq_benchmark.speed.agents import two_worker_speedup
+    from rq_benchmark.speed.parts import PARTS, Choices, measure
 
-    from rq_benchmark import speed as timing
-    from rq_benchmark.progress import bar
-    from rq_benchmark.records import MAX_FRAMES, Settings, check_range
-
-    check_range("The number of frames", frames, 1, MAX_FRAMES)
-    runs = [
-        Settings(game=game, agent=agent, relations=relations, frames=max(frames, _LONG_RUN))
-        for agent in agents
-        for game in games
-    ]
-    rows = []
-    with bar("timing") as progress:
-        for settings in runs:
-            rows.append(timing.agent_speed(settings, frames))
-            progress(len(rows) / len(runs))
-    headers = "game", "agent", "relations", "bare frames/s", "training ÷ bare", "evaluation ÷ bare"
-    start_up = timing.help_seconds()
-    speedup = timing.two_worker_speedup(frames) if scaling else None
-    lines = [
-        tabulate(map(astuple, rows), headers, floatfmt=("", "", "", ",.0f", ".2f", ".2f")),
-        f"\n`rqbench --help` answers in {start_up:.2f} s.",
-        *([f"Two workers are {speedup:.2f} times as fast as one."] if speedup else []),
-    ]
-    value = {"agents": rows, "help_seconds": start_up, "two_worker_speedup": speedup}
-    show("\n".join(lines), value, as_json)
+    names = [name for name in PARTS if name in only or not only]
+    for option, given, part in (
+        ("detector", detector, "detectors"),
+        ("relations", relations, "agents"),
+    ):
+        if given and part not in names:
+            raise InputError(f"--{option} applies to the part {part}. Add that to --only.")
+    every_game = tuple(dict.fromkeys(["riverraid", *GAMES]))
+    chosen = Choices(games or every_game, agents or tuple(LEARNERS), relations, detector, frames)
+    value: dict[str, object] = {}
+    texts = []
+    for name in names:
+        value[name], text = measure(name, chosen)
+        texts.append(text)
+    if scaling:
+        value["two_worker_speedup"] = speedup = two_worker_speedup(frames)
+        texts.append(f"Two workers are {speedup:.2f} times as fast as one.")
+    show("\n\n".join(texts), value, as_json)

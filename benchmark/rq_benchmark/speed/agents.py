@@ -1,7 +1,5 @@
-"""Speed and memory, each measured beside its yardstick in the same run."""
+"""Agents beside the bare emulator, and two workers beside one."""
 
-import subprocess
-import sys
 import time
 from pathlib import Path
 from random import Random
@@ -24,6 +22,8 @@ from rq_benchmark.records import Settings
 from rq_benchmark.runner import run_plan
 from rq_benchmark.training import Run
 
+_WARM_UP = 5_000  # frames: enough for each built-in agent to start learning
+
 
 class AgentSpeed(Struct, frozen=True):
     """As shares of the speed of the bare emulator, playing the same actions."""
@@ -39,7 +39,7 @@ class AgentSpeed(Struct, frozen=True):
 def agent_speed(settings: Settings, frames: int) -> AgentSpeed:
     """Time the first `frames` of the run that `settings` describes, then as much frozen play."""
     settings = identify(settings, None).settings
-    for budget in (1, frames):  # the first round only loads the compiled code
+    for budget in (min(frames, _WARM_UP), frames):  # the first round only loads the compiled code
         run = Run(settings)
         (environment,) = run.environments
         training, bare = _beside_bare(environment, run.agent, budget, learns=True)
@@ -89,10 +89,3 @@ def two_worker_speedup(frames: int) -> float:
             run_plan(plan, Path(out), workers, quiet=True)
             seconds.append(time.perf_counter() - started)
     return seconds[0] / seconds[1]
-
-
-def help_seconds() -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-c", "from rq_benchmark.cli import main; main(['--help'])"]
-    subprocess.run(command, capture_output=True, check=True)
-    return time.perf_counter() - started
