@@ -1,5 +1,7 @@
 """The figures in the README and the manual are those of the records in results/."""
 
+import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -43,3 +45,9 @@ def test_each_transfer_ratio_is_quoted_as_recorded(results):
     ratios = [each.area.test.ratio.value for each in tested if not isinstance(each, str)]
     assert ratios
     assert all(f"{ratio:.2f}" in page for ratio in ratios for page in (README, RQ_NET, REPORT))
+
+
+def test_the_ablation_is_quoted_as_recorded():
+    rows = runpy.run_path(str(ROOT / "examples/ablation/table.py"))["rows"]
+    quoted = dict(re.findall(r"^\| `(no-[a-z-]+)` \| .* \| (.*) \|$", RQ_NET, re.M))
+    assert dict(rows(ROOT / "results/ablation")) == quoted
