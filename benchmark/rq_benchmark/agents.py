@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from rq_agent.agent import Agent, Setup
-from rq_agent.detectors import is_fitted
+from rq_agent.detectors import detector_file
 from rq_agent.errors import InputError
 from rq_agent.learners import LEARNERS
 from rq_agent.policy import Policy, copy_into
@@ -61,7 +61,7 @@ def own_code_options(settings: Settings) -> str:
 
 
 def _is_code(part: str, name: str) -> bool:
-    return name not in _SAFE and not (part == "detector" and is_fitted(name))
+    return name not in _SAFE and not (part == "detector" and detector_file(name))
 
 
 def named_by(policy: Policy, part: str, given: str | None) -> str:

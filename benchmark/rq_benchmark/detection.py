@@ -1,11 +1,12 @@
 """Detection on image files."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from rq_agent.detectors import load_detector
 from rq_agent.errors import InputError
@@ -48,7 +49,8 @@ def write_overlays(images: Sequence[Path], found: list[list[Detection]], folder:
 def read_frame(path: str | Path) -> Screen:
     """A frame, saved at its own size or with each pixel repeated."""
     try:
-        with Image.open(path) as image:
+        huge = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with huge, Image.open(path) as image:  # its size is checked before it is unpacked
             (across, spare_x), (down, spare_y) = (
                 divmod(image.width, WIDTH),
                 divmod(image.height, HEIGHT),
@@ -60,9 +62,11 @@ def read_frame(path: str | Path) -> Screen:
                 )
             small = image.resize((WIDTH, HEIGHT), Image.Resampling.NEAREST)
             return from_rgb(np.asarray(small.convert("RGB")))
-    except (UnidentifiedImageError, Image.DecompressionBombError, SyntaxError) as error:
-        raise InputError(f"{path} is no frame. Give a PNG of the emulator's screen.") from error
-    except (InputError, OSError) as error:
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (Image.DecompressionBombError, OSError, SyntaxError, ValueError) as error:
         if getattr(error, "filename", None):
             raise
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(
+            f"{path} is damaged, or is no frame. Give a PNG of the emulator's screen."
+        ) from error

@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
-from rq_agent.errors import InputError, choose, unknown
+from rq_agent.errors import InputError, choose
+from rq_agent.toml_files import read_toml
 
 PROFILES = {
     name: Path(__file__).with_name("profiles") / f"{name}.toml" for name in ("quick", "ci", "full")
 }
-MAX_BYTES = 10**6
 
 Count = int | str  # 400000 or "400k"
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]  # it names a folder
@@ -62,21 +61,7 @@ def load_experiment(name: str | Path) -> Experiment:
     """A profile by its name, or a .toml file."""
     is_file = Path(name).suffix.lower() == ".toml"
     path = Path(name) if is_file else choose("profile", str(name).lower(), PROFILES)
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB: it is no experiment.")
-    try:
-        experiment = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Experiment, strict=False)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
-    except msgspec.DecodeError as error:
-        raise InputError(f"{name}: {_explain(str(error))}") from error
+    experiment = read_toml(path, Experiment, "experiment", "See docs/experiments.md.")
     if not experiment.train and not experiment.transfer:
         raise InputError(f"{name} asks for no run. Add a [[train]] or [[transfer]] block.")
     return experiment
-
-
-def _explain(message: str) -> str:
-    if "unknown field `" not in message:
-        return f"{message}. See docs/experiments.md."
-    block = Transfer if "$.transfer" in message else Train if "$.train" in message else Experiment
-    return str(unknown("setting", message.split("`")[1], block.__struct_fields__))

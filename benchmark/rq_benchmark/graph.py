@@ -50,14 +50,20 @@ def contrast(action: str) -> str:
 
 
 def size(edge: Edge) -> str:
-    return f"{edge.effect:+.2g}" if edge.outcome == REWARD else f"{100 * edge.effect:+.2g}%"
+    scale, unit = (1, "") if edge.outcome == REWARD else (100, "%")
+    return f"{_rounded(scale * edge.effect, 2):+,g}{unit}"
+
+
+def _rounded(value: float, digits: int) -> float:
+    """To format again, since 120 to two digits would be written 1.2e+02."""
+    return float(f"{value:.{digits}g}")
 
 
 def sentence(edge: Edge) -> str:
     where = "Anywhere" if edge.context == ON_SCREEN else f"When {edge.context}"
-    often = f"{100 * abs(edge.effect):.2g} more times in 100"
+    often = f"{_rounded(100 * abs(edge.effect), 2):g} more times in 100"
     if edge.outcome == REWARD:
-        result = f"earns {edge.effect:,.3g} more reward"
+        result = f"earns {_rounded(edge.effect, 3):,g} more reward"
     elif edge.outcome == ON_SCREEN:
         result = f"keeps the agent on screen {often}"
     else:

@@ -91,9 +91,12 @@ def check_folder(folder: Path, start: Start) -> None:
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds a {name}. Choose another --out.")
         return
+    try:
+        earlier = read_json(marker, Start, "record")
+    except InputError as error:  # it may be the user's own file of that name
+        raise InputError(f"{error} Or choose another --out.") from error
     if not any((folder / name).exists() for name in (RECORD, CHECKPOINT, POLICY)):
         return  # a run that failed at once, perhaps on a mistake since mended, left nothing to lose
-    earlier = read_json(marker, Start, "record")
     changed = [what for what, now in start.digests.items() if earlier.digests.get(what) != now]
     difference = first_difference(earlier.settings, start.settings)
     if difference or changed:

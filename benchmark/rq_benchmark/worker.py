@@ -10,6 +10,7 @@ from threading import Thread
 import msgspec
 
 from rq_agent.errors import InputError
+from rq_agent.files import explain_os_error
 from rq_agent.references import blame
 from rq_benchmark.identity import identify
 from rq_benchmark.jobs import Job, Outcome
@@ -82,8 +83,7 @@ def _obey(order: Order, report: Callable[[float], None]) -> Outcome:
 def explain(error: Exception) -> str:
     """Why a run failed, in one line."""
     if isinstance(error, OSError):
-        cause = f"{error.filename}: {error.strerror}" if error.filename else error
-        return f"{cause}. Check the path, its permissions and the free space."
+        return explain_os_error(error)
     return str(error if isinstance(error, InputError) else blame(error, "training"))
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Protocol, runtime_checkable
+from zipfile import is_zipfile
 
 from rq_agent.errors import InputError, unknown
 from rq_agent.games import Game
@@ -9,7 +10,6 @@ from rq_agent.references import resolve
 from rq_agent.scene import Boxes, Screen
 
 DETECTORS = {"fast": "rq_agent.detectors.fast:FastDetector"}
-NETWORK_SUFFIXES = (".safetensors", ".pth")
 
 _NETWORK = "rq_agent.detectors.rcnn:FasterRCNN"
 _FITTED = "rq_agent.detectors.fitted:load_fitted"
@@ -29,10 +29,16 @@ def detector_file(name: str) -> Path | None:
     return None if name in DETECTORS or (colon and attribute.isidentifier()) else Path(name)
 
 
-def is_fitted(name: str) -> bool:
-    """It names a file of colours and sizes for the fast detector."""
-    file = detector_file(name)
-    return file is not None and file.suffix.lower() not in NETWORK_SUFFIXES
+def check_detector_name(out: Path) -> None:
+    """Of a file that is about to be learned."""
+    if detector_file(str(out)) is None:
+        raise InputError(f"--detector would not take {out} for a file. Choose another --out.")
+
+
+def is_safetensors(file: Path) -> bool:
+    """By its first bytes, a length and the start of JSON: a detector may have any name."""
+    with file.open("rb") as content:
+        return content.read(9)[4:] == b"\0\0\0\0{"
 
 
 def load_detector(name: str, game: Game, *, needed: bool = True) -> Detector:
@@ -46,10 +52,15 @@ def load_detector(name: str, game: Game, *, needed: bool = True) -> Detector:
     if file is None:
         make, arguments = resolve("detector", name, DETECTORS), []
     elif file.is_file():
-        reader = _FITTED if is_fitted(name) else _NETWORK
+        if file.suffix.lower() in (".pt", ".pth") and is_zipfile(file):
+            raise InputError(
+                f"{file} does not name its classes. Run `rqbench detector import {file} "
+                "--classes agent,obstacle,... --out FILE.safetensors`, and use that file."
+            )
+        reader = _NETWORK if is_safetensors(file) else _FITTED
         make, arguments = resolve("detector", reader, {}), [file]
-    elif file.suffix:
-        raise InputError(f"There is no detector file {name}. Check the path.")
+    elif file.suffix or file.exists():
+        raise InputError(f"There is no detector file {name}. Give its path with --detector.")
     else:
         raise InputError(
             f"{unknown('detector', name, DETECTORS)} Or give a learned one's file, or name your "

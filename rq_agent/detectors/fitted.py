@@ -11,9 +11,9 @@ from msgspec.structs import fields, replace
 from rq_agent.detectors.fast import FastDetector
 from rq_agent.errors import InputError
 from rq_agent.games.description import Colours, Game, Sprite, Sprites
+from rq_agent.toml_files import read_toml
 
-HEADER = "# From `rqbench detector fit`."
-_MAX_BYTES = 10**6
+_HEADER = "# From `rqbench detector fit`."
 
 
 class Fitted(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -34,7 +34,7 @@ class Fitted(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def toml(self) -> str:
         lines = [
-            f"{HEADER} You may edit it: docs/detectors.md explains the keys.",
+            f"{_HEADER} You may edit it: docs/detectors.md explains the keys.",
             *(line for line in _assignments(self) if not line.startswith("sprites")),
             "sprites = [",
             *(f"    {{ {', '.join(_assignments(sprite))} }}," for sprite in self.sprites),
@@ -53,14 +53,9 @@ def _assignments(value: Fitted | Sprite) -> list[str]:
 
 
 def load_fitted(path: Path, game: Game) -> FastDetector:
-    cure = "Make one with `rqbench detector fit`."
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path} is too large for a fitted detector. {cure}")
-    try:
-        fitted = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Fitted)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        code = " Name a class of your own as file.py:Class." * (path.suffix == ".py")
-        raise InputError(f"{path} is no fitted detector: {error}. {cure}{code}") from error
+    cure = "Make one with `rqbench detector fit`, `train` or `import`."
+    cure += " Name a class of your own as file.py:Class." * (path.suffix == ".py")
+    fitted = read_toml(path, Fitted, "fitted detector", cure)
     if fitted.rom not in ("", game.rom):
         raise InputError(f"{path} was fitted on {fitted.rom}. Fit one on frames of {game.rom}.")
     return fitted.detector(game)

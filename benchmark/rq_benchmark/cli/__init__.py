@@ -59,8 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         return _refuse(str(error))
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
-        return _refuse(f"{cause}. Check the path, its permissions and the free space.")
+        from rq_agent.files import explain_os_error
+
+        return _refuse(explain_os_error(error))
     except KeyboardInterrupt:
         print("rqbench: interrupted. Training runs resume with the same command.", file=sys.stderr)
         return INTERRUPTED

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from rq_benchmark.cli.common import Json, show
+from rq_benchmark.cli.common import Count, Json, show
 
 
 def benchmark(
     *,
     profile: str = "quick",
     out: Path | None = None,
-    workers: int | None = None,
+    workers: Count | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
     as_json: Json = False,

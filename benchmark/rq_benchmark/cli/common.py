@@ -6,15 +6,25 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, Token
 
+from rq_agent.errors import InputError
 from rq_benchmark.counts import parse_count
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:
-    return parse_count(tokens[0].value)
+    try:
+        return parse_count(tokens[0].value)
+    except InputError as error:
+        raise InputError(f"{tokens[0].keyword} {error}") from None
 
 
-Count = Annotated[int, Parameter(converter=_count)]
+Count = Annotated[int, Parameter(converter=_count)]  # for every integer: cyclopts would round 1.5
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value instead of text.")]
+Classes = Annotated[
+    str,
+    Parameter(
+        help="Your own classes in the labels, with commas between. jet=agent reads jet as agent."
+    ),
+]
 
 
 def show(text: str, value: object, as_json: bool) -> None:

@@ -16,7 +16,7 @@ def compare(
     alpha: float = 0.05,
     margin: float = 0.1,
     rows: Literal["episodes", "snapshots"] | None = None,
-    frame_skip: int | None = None,
+    frame_skip: Count | None = None,
     source_frames: Count | None = None,
     as_json: Json = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """`rqbench detector`, and its commands `train`, `import`, `speed` and `errors`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from rq_agent.errors import InputError
-from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.common import Classes, Count, Json, show
 
 detector = commands = App(
     name="detector", help="Make labelled frames, learn a detector from them, score it."
@@ -22,7 +23,7 @@ def with_classes(name: str, classes: str) -> str:
     """The detector's name, or for a .pth with its classes the name of its import, beside it."""
     if not classes:
         return name
-    if not name.lower().endswith(".pth"):
+    if not name.lower().endswith((".pt", ".pth")):
         raise InputError("--classes goes only with --detector FILE.pth. Leave it out.")
     from rq_benchmark.detectors import rcnn_jobs
 
@@ -42,9 +43,9 @@ def train(
     *,
     out: Path,
     epochs: Count = 100,
-    seed: int = 0,
+    seed: Count = 0,
     backbone: str = "timm/resnet18.a1_in1k",
-    classes: str = "",
+    classes: Classes = "",
     as_json: Json = False,
 ) -> None:
     """Train the paper's Faster R-CNN through Detecto. It needs the detecto extra.
@@ -54,28 +55,29 @@ def train(
     folder
         Frames with Pascal VOC labels.
     out
-        A new .safetensors file. Its record and two figures are written beside it.
+        A new file, such as rcnn.safetensors. Its record and two figures are written beside it.
     epochs
         Passes over the frames.
     seed
         The same seed gives the same detector on the same CPU and number of threads.
     backbone
         A ResNet-18: a name on Hugging Face, or a folder that holds its model.safetensors.
-    classes
-        Kinds of your own in the labels, with commas between.
     """
     from rq_benchmark.detectors import rcnn_jobs
+    from rq_benchmark.detectors.dataset import MANIFEST
     from rq_benchmark.progress import bar
     from rq_benchmark.reports import detector_figures as figures
 
     with bar(f"Faster R-CNN on {folder}") as progress:
         record = rcnn_jobs.train(folder, out, epochs, seed, backbone, _split(classes), progress)
-    written = figures.save_training(record, out.with_suffix(".training.json"))
-    first, *_, last = figures.total_loss(record)
+    written = figures.save_training(record, out)
+    loss = figures.total_loss(record)
+    game = "" if (folder / MANIFEST).exists() else " --game GAME"
+    own = f" --classes {shlex.quote(classes)}" if classes else ""
     show(
-        f"Over {epochs} epochs on {record.images:,} frames, the loss went from {first:.3f} to "
-        f"{last:.3f}.\nWrote {', '.join(map(str, [out, *written]))}.\n"
-        f"Score it with: rqbench detector score {folder} --detector {out}",
+        f"On {record.images:,} frames, the loss was {loss[0]:.3f} in the first epoch and "
+        f"{loss[-1]:.3f} in the last.\nWrote {', '.join(map(str, [out, *written]))}.\n"
+        f"Score it with: rqbench detector score {folder} --detector {out}{game}{own}",
         record,
         as_json,
     )
@@ -90,7 +92,7 @@ def import_stock(file: Path, /, *, classes: StockClasses, out: Path) -> None:
     file
         The .pth that Model.save wrote, from Detecto's default ResNet-50.
     out
-        A new .safetensors file.
+        A new file, such as model.safetensors.
     """
     from rq_benchmark.detectors import rcnn_jobs
 
@@ -109,12 +111,15 @@ def speed(file: Path, /, *, game: str, out: Path | None = None, as_json: Json = 
     game
         The game whose frames are used.
     out
-        A .json file to keep the times in.
+        A new .json file to keep the times in.
     """
+    from rq_agent.files import check_new
     from rq_agent.stored import write_json
     from rq_benchmark.detectors import rcnn_jobs
     from rq_benchmark.reports.detectors import speed_sentence
 
+    if out:
+        check_new(out)
     record = rcnn_jobs.speed(file, game)
     if out:
         write_json(out, record)
@@ -130,9 +135,10 @@ def errors(
     episodes: Count = 20,
     mark: str | None = None,
     labels: Path | None = None,
+    classes: Classes = "",
     mark_episodes: Count = 5,
     game: str | None = None,
-    seed: int = 0,
+    seed: Count = 0,
     agent: str | None = None,
     relations: str | None = None,
     detector: str | None = None,
@@ -169,8 +175,8 @@ def errors(
 
     import msgspec
 
+    from rq_agent.files import check_new
     from rq_benchmark.detectors import errors as faults
-    from rq_benchmark.detectors.rcnn_jobs import check_new
     from rq_benchmark.estimate import as_run, warn_if_slow
     from rq_benchmark.evaluation import frozen_play
     from rq_benchmark.progress import bar
@@ -180,17 +186,21 @@ def errors(
 
     if bool(mark) != bool(labels):
         raise InputError("--mark and --labels go together. Give both, or neither.")
+    if out.suffix != ".json":
+        raise InputError(f"--out {out} must end in .json. Rename it.")
+    check_new(out, out.with_suffix(".png"))
     own_code = {"agent": agent, "relations": relations, "detector": detector}
     frozen = frozen_play(policy, game=game, seed=seed, **own_code)
     runs = [as_run(frozen, episodes)] * faults.LEVELS
     if mark and mark_episodes:
         runs.append(as_run(replace(frozen, detector=mark), mark_episodes))
-    check_new(out, ".json")
     warn_if_slow(runs)
     measured = None
     if mark and labels:
         with bar(f"on {mark}") as progress:
-            measured = faults.measure(frozen, mark, labels, mark_episodes, progress)
+            measured = faults.measure(
+                frozen, mark, labels, _split(classes), mark_episodes, progress
+            )
     with bar("with errors injected") as progress:
         record = msgspec.structs.replace(faults.inject(frozen, episodes, progress), mark=measured)
     written = " and ".join(map(str, save_errors(record, out)))

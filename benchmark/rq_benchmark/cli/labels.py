@@ -2,17 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
-from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.common import Classes, Count, Json, show
 from rq_benchmark.cli.detector import detector as commands
 
 if TYPE_CHECKING:
     from rq_benchmark.detectors.scoring import Accuracy, Score
-
-Classes = Annotated[str, Parameter(help="Kinds of your own in the labels, with commas between.")]
 
 
 @commands.command
@@ -22,7 +18,7 @@ def dataset(
     out: Path,
     images: Count = 65,
     held_out: Count = 200,
-    seed: int = 0,
+    seed: Count = 0,
     detector: str | None = None,
     as_json: Json = False,
 ) -> None:
@@ -78,7 +74,7 @@ def fit(
     folder
         Frames with Pascal VOC labels. Held-out ones are not read.
     out
-        The .toml file to write, for --detector.
+        A new file for --detector, such as fitted.toml.
     game
         For its playfield. By default, the game that `detector dataset` made the folder from.
     """
@@ -116,12 +112,15 @@ def score(
     game
         Needed unless `detector dataset` made the folder.
     out
-        A .json file to keep the score in.
+        A new .json file to keep the score in.
     """
+    from rq_agent.files import check_new
     from rq_agent.stored import write_json
     from rq_benchmark.detectors import scoring
     from rq_benchmark.progress import bar
 
+    if out:
+        check_new(out)
     with bar(f"{detector} on {folder}") as progress:
         found = scoring.score(
             detector, folder, game=game, classes=classes.split(","), progress=progress

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rq_agent.errors import InputError
-from rq_benchmark.cli.common import Json, show
+from rq_benchmark.cli.common import Count, Json, show
 
 
 def regress(
@@ -11,9 +11,9 @@ def regress(
     scores: Path | None = None,
     update: bool = False,
     pool: Path | None = None,
-    pool_runs: int = 15,
+    pool_runs: Count = 15,
     profile: str = "ci",
-    workers: int | None = None,
+    workers: Count | None = None,
     pins: Path = Path("baselines/pins"),
     as_json: Json = False,
 ) -> int:

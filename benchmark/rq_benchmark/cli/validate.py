@@ -47,10 +47,10 @@ def trial(
     against: str | None = None,
     agent: str = "rq-net",
     frames: Count = 100_000,
-    runs: int = 5,
-    first_seed: int = 0,
+    runs: Count = 5,
+    first_seed: Count = 0,
     protocol: str = "paper",
-    workers: int | None = None,
+    workers: Count | None = None,
     as_json: Json = False,
 ) -> None:
     """Train with and without new relations, and test whether they help. Run again, it resumes.

@@ -46,8 +46,8 @@ class Layer:
         find = FastDetector(Game(1, "", "", self._playfield, others, (anything,)))
         boxes, looks, kinds, centred = [], [], [], []
         for number, frame in enumerate(self._frames):
-            found = find(frame.screen)
-            found = found[found[:, KIND] == find.kinds.index(anything.kind), X0:].astype(np.int64)
+            rows = find(frame.screen)
+            found = rows[rows[:, KIND] == find.kinds.index(anything.kind), X0:].astype(np.int64)
             its_kinds, its_centred = _pair(found, frame.kinds, np.reshape(frame.boxes, (-1, 4)))
             boxes.append(found)
             looks += [self._look(number, *box) for box in found.tolist()]

@@ -14,7 +14,7 @@ from rq_agent.detectors import load_detector
 from rq_agent.emulator import load_rom
 from rq_agent.errors import InputError
 from rq_agent.files import write
-from rq_agent.games import Game, load_game
+from rq_agent.games import GAMES, Game, load_game
 from rq_agent.scene import Boxes, Screen
 from rq_agent.seeds import derive
 from rq_agent.stored import Stored, read_json, write_json
@@ -63,9 +63,10 @@ def make_dataset(
     described = load_game(game)
     detector = detector or ("fast" if described.sprites else None)
     labeller = f"machine-labelled by the detector {Path(detector).name}" if detector else ""
+    with blaming(detector or "fast"):
+        find = load_detector(detector, described) if detector else None
     out.mkdir(parents=True, exist_ok=True)
     with blaming(detector or "fast"), TemporaryDirectory(prefix=".", dir=out) as scratch:
-        find = load_detector(detector, described) if detector else None
         folder, truth = Path(scratch), {}
         chosen = _choose(described, images, held_out, seed)
         for done, (name, moment) in enumerate(chosen, 1):
@@ -90,6 +91,14 @@ def read_manifest(folder: Path) -> Manifest | None:
     """What `make_dataset` noted, given its folder or the held-out one."""
     path = (folder.absolute().parent if folder.name == voc.HELD_OUT else folder) / MANIFEST
     return read_json(path, Manifest, "dataset") if path.exists() else None
+
+
+def game_of(folder: Path) -> str | None:
+    """The game that `make_dataset` played, if it made the folder."""
+    manifest = read_manifest(folder)
+    if manifest and manifest.game not in GAMES and not Path(manifest.game).is_file():
+        raise InputError(f"{folder} was made from {manifest.game}, which is not here. Give --game.")
+    return manifest.game if manifest else None
 
 
 def labelled(frame: voc.Frame, kinds: Sequence[str], boxes: Boxes) -> voc.Frame:

@@ -1,5 +1,6 @@
 """What detection errors cost: a policy's score as they are injected."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -84,10 +85,16 @@ def inject(frozen: FrozenPlay, episodes: int, progress: Progress) -> Errors:
 
 
 def measure(
-    frozen: FrozenPlay, detector: str, labels: Path, episodes: int, progress: Progress
+    frozen: FrozenPlay,
+    detector: str,
+    labels: Path,
+    classes: Iterable[str],
+    episodes: int,
+    progress: Progress,
 ) -> Mark:
     """Score a real detector on labelled frames, and play on it."""
-    overall = score(detector, labels, game=frozen.game).overall
+    scored = score(detector, labels, game=frozen.game, classes=classes)
+    overall = scored.overall
     if overall.recall is None or overall.centroid_error is None:
         raise InputError(f"{detector} finds none of the objects labelled in {labels}. Check both.")
     real = replace(frozen, detector=detector)
@@ -95,5 +102,6 @@ def measure(
         detector=Path(detector).name,
         missed=1 - overall.recall,
         centroid_error=overall.centroid_error,
+        held_out=scored.held_out,
         scores=real.evaluate(episodes, progress).scores if episodes else [],
     )

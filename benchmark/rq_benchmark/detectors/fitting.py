@@ -8,19 +8,19 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rq_agent.detectors import is_fitted
-from rq_agent.detectors.fitted import HEADER, Fitted
+from rq_agent.detectors import check_detector_name
+from rq_agent.detectors.fitted import Fitted
 from rq_agent.errors import InputError
-from rq_agent.files import write
+from rq_agent.files import check_new, write
 from rq_agent.games import Game, load_game
 from rq_agent.games.description import MAX_SPRITES, Colours
 from rq_agent.scene import HEIGHT, WIDTH
 from rq_benchmark.detectors.blobs import Layer
 from rq_benchmark.detectors.colours import learn_roles, split_labels
-from rq_benchmark.detectors.dataset import labelled, read_manifest
+from rq_benchmark.detectors.dataset import game_of, labelled
 from rq_benchmark.detectors.scoring import Accuracy, accuracies
 from rq_benchmark.detectors.sprites import Rule, learn_sprites
-from rq_benchmark.detectors.voc import Box, Frame, count_unlabelled, read_folder
+from rq_benchmark.detectors.voc import Box, Frame, count_unlabelled, read_for_learning
 
 # In order of preference. A gap of one holds together sprites of shapes that no frame showed.
 _GAPS = list(product((1, 0, 2, 4, 6), (1, 0, 2, 5, 16)))
@@ -40,20 +40,23 @@ class Summary(Struct, frozen=True, kw_only=True):
 def fit_folder(
     folder: Path, out: Path, *, game: str | None = None, classes: Iterable[str] = ()
 ) -> Summary:
-    if not is_fitted(str(out)):
-        raise InputError(f"{out} would be taken for another kind of detector. End it in .toml.")
-    if out.exists() and not out.read_bytes().startswith(HEADER.encode()):
-        raise InputError(f"{out} exists, and is no fitted detector. Choose another --out.")
-    frames, notes = read_folder(folder, classes), []
+    check_detector_name(out)
+    if not out.is_file():
+        check_new(out)
+    frames, notes = read_for_learning(folder, classes), []
     if left_out := count_unlabelled(folder):
         notes.append(f"Images left out, since they have no label file: {left_out:,}.")
-    manifest = read_manifest(folder)
-    if game := game or (manifest.game if manifest else None):
+    if game := game or game_of(folder):
         described = load_game(game)
     else:
         described = Game(1, rom="", title="", playfield=_extent(frames))
         notes.append("It looked only as far as the boxes reach. Give --game for the playfield.")
     fitted = fit(frames, described.playfield, described.rom)
+    if described.land and not fitted.land:
+        notes.append("It learned no land, so the walls are the playfield's edges. Label the walls.")
+    # Another file there may hold the user's edits, and policies may have been trained on it.
+    if not (out.exists() and _holds(out, fitted.toml().encode())):
+        check_new(out)
     write(out, fitted.toml())
     find = fitted.detector(described)
     overall, kinds = accuracies([(f, labelled(f, find.kinds, find(f.screen))) for f in frames])
@@ -67,10 +70,17 @@ def fit_folder(
     )
 
 
+def _holds(file: Path, content: bytes) -> bool:
+    return file.stat().st_size == len(content) and file.read_bytes() == content
+
+
 def fit(frames: Sequence[Frame], playfield: Box, rom: str = "") -> Fitted:
     kinds = sorted({kind for frame in frames for kind in frame.kinds} - {"wall"})
     if "agent" not in kinds:
-        raise InputError("No box has the class agent. Label the player's own sprite so.")
+        raise InputError(
+            "No box has the class agent. Label the player's own sprite so, or say which class it "
+            "has, as in --classes jet=agent."
+        )
     roles = learn_roles(frames, kinds, playfield)
     layers, ignored = [], set(roles.ignored)
     for its_frames, colours in zip(split_labels(frames, roles.layers), roles.layers, strict=True):

@@ -6,34 +6,23 @@ from collections.abc import Callable, Sequence
 from hashlib import file_digest
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryFile
 
-from rq_agent.detectors import load_detector
-from rq_agent.detectors.rcnn import FasterRCNN, check_classes, find, require_extra
+from rq_agent.detectors import check_detector_name, load_detector
+from rq_agent.detectors.rcnn import FasterRCNN, check_classes, check_weights, find, require_extra
 from rq_agent.errors import InputError
+from rq_agent.files import check_new
 from rq_agent.games import load_game
 from rq_agent.palette import to_rgb
 from rq_agent.seeds import derive
-from rq_benchmark.detectors.rcnn_records import Example, Speed, Training
-from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder
+from rq_benchmark.detectors.rcnn_records import Example, Speed, Training, training_files
+from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder, read_for_learning
 from rq_benchmark.estimate import seconds_a_frame
 from rq_benchmark.records import MAX_SEED, check_range
 
-SUFFIX = ".safetensors"
 MAX_EPOCHS = 10_000
 THRESHOLD = 0.5
 
 _EXAMPLES = 4
-
-
-def check_new(out: Path, suffix: str) -> None:
-    """Refuse now a file that could not be written after minutes of work."""
-    if out.suffix != suffix:
-        raise InputError(f"--out {out} must end in {suffix}. Rename it.")
-    if out.exists():
-        raise InputError(f"{out} exists already. Delete it, or choose another --out.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=out.parent).close()
 
 
 def train(
@@ -45,14 +34,16 @@ def train(
     own_classes: Sequence[str],
     progress: Callable[[float], object],
 ) -> Training:
-    require_extra()
-    check_range("The number of epochs", epochs, 2, MAX_EPOCHS)
+    check_detector_name(out)
+    check_new(out)  # first, since a folder such as "." has no name to put the others beside
+    check_new(*training_files(out))
+    check_range("The number of epochs", epochs, 1, MAX_EPOCHS)
     check_range("The seed", seed, 0, MAX_SEED)
-    frames = read_folder(folder, own_classes)
+    require_extra()
+    frames = read_for_learning(folder, own_classes)
     has_held_out = any((folder / HELD_OUT).rglob("*.xml"))
     shown = _spread(read_folder(folder / HELD_OUT, own_classes) if has_held_out else frames)
     check_classes(sorted({kind for frame in frames for kind in frame.kinds}))
-    check_new(out, SUFFIX)
 
     from rq_agent.detectors.rcnn import checkpoint
     from rq_benchmark.detectors import rcnn_training
@@ -97,9 +88,11 @@ def _spread(frames: list[Frame]) -> list[Frame]:
 
 
 def import_stock(file: Path, classes: Sequence[str], out: Path) -> None:
-    require_extra()
     check_classes(classes)
-    check_new(out, SUFFIX)
+    check_weights(file)
+    check_detector_name(out)
+    check_new(out)
+    require_extra()
 
     from rq_agent.detectors.rcnn import checkpoint
 
@@ -108,11 +101,11 @@ def import_stock(file: Path, classes: Sequence[str], out: Path) -> None:
 
 def import_beside(file: Path, classes: Sequence[str]) -> Path:
     """Import it once, under a name that other weights or classes would not get."""
-    require_extra()
+    check_weights(file)
     with file.open("rb") as weights:
         digest = file_digest(weights, "sha256")
     digest.update(",".join(classes).encode())
-    out = file.with_name(f"{file.stem}-{digest.hexdigest()[:8]}{SUFFIX}")
+    out = file.with_name(f"{file.stem}-{digest.hexdigest()[:8]}.safetensors")
     if not out.exists():
         import_stock(file, classes, out)
     return out

@@ -1,6 +1,7 @@
 """The records of `detector train`, `speed` and `errors`. Reading needs no torch or emulator."""
 
 import zlib
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -64,6 +65,12 @@ class Training(Stored, frozen=True, kw_only=True, tag="training"):
     held_out: bool  # the examples were not learned from
 
 
+def training_files(detector: Path) -> list[Path]:
+    """Its record, and the figures of its loss and its detections."""
+    ends = "json", "loss.png", "detections.png"
+    return [detector.with_suffix(f".training.{end}") for end in ends]
+
+
 class Speed(Stored, frozen=True, kw_only=True, tag="speed"):
     detector: str
     device: str
@@ -86,6 +93,7 @@ class Mark(Struct, frozen=True, kw_only=True):
     detector: str
     missed: float
     centroid_error: float
+    held_out: bool = True  # the frames on which those two were measured
     scores: list[int]
 
 

@@ -19,7 +19,7 @@ from rq_agent.scene import HEIGHT, WIDTH, Boxes, Screen
 from rq_agent.stored import Stored
 from rq_agent.tracker import Tracker
 from rq_benchmark.agents import blaming
-from rq_benchmark.detectors.dataset import labelled, read_manifest
+from rq_benchmark.detectors.dataset import game_of, labelled, read_manifest
 from rq_benchmark.detectors.ram import Truth
 from rq_benchmark.detectors.voc import HELD_OUT, Box, Frame, read_folder
 
@@ -83,7 +83,7 @@ def score(
     if any((folder / HELD_OUT).rglob("*.xml")):
         folder /= HELD_OUT
     manifest = read_manifest(folder)
-    game = game or (manifest.game if manifest else None)
+    game = game or game_of(folder)
     if game is None:
         raise InputError(f"Nothing in {folder} says which game it shows. Give --game.")
     described = load_game(game)
@@ -128,7 +128,7 @@ def accuracies(pairs: Pairs) -> tuple[Accuracy, dict[str, Accuracy]]:
         masks = ([mask(_of("wall", frame)) for frame in pair] for pair in pairs)
         pixels = np.sum([(a.sum(), b.sum(), (a & b).sum()) for a, b in masks], axis=0)
         by_kind["wall"] = _accuracy(*pixels)
-    return _accuracy(*sum(counts.values(), np.zeros(4))), by_kind
+    return _accuracy(*np.reshape([*counts.values()], (-1, 4)).sum(axis=0)), by_kind
 
 
 def mask(boxes: Iterable[Box]) -> NDArray[np.bool_]:

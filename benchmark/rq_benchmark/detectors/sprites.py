@@ -43,7 +43,7 @@ def _best_rule(blobs: Blobs, kind: str, left: Flags) -> Rule:
     own = blobs.kinds == kind
     # A blob that holds more than its object is still worth reporting. The agent's is trimmed.
     worth = np.where(blobs.centred | (kind == "agent"), 1.0, 0.1)
-    gains = left * np.where(own, worth, np.where(blobs.kinds == "", _UNLABELLED, -1.0))
+    gains: Gains = np.where(own, worth, np.where(blobs.kinds == "", _UNLABELLED, -1.0)) * left
     boxes = blobs.boxes[own & left]
     if kind == "agent" and (rows := _usual(boxes[:, [1, 3]] - (0, 1))):
         rule = _rule(blobs, kind, gains, rows)
@@ -89,13 +89,15 @@ def _rule(blobs: Blobs, kind: str, gains: Gains, rows: Range) -> Rule:
     def fitting(but: int | None = None) -> Flags:
         within = (limits[:, :1] <= measures) & (measures <= limits[:, 1:])
         tests = [*within, blobs.shows[:, evidence].any(axis=1)]
-        return np.array([test for number, test in enumerate(tests) if number != but]).all(axis=0)
+        kept = [test for number, test in enumerate(tests) if number != but]
+        return np.asarray(np.all(kept, axis=0))
 
     for loosen in [False] * (_ROUNDS - 1) + [True]:
         by_colour = (gains * fitting(but=3)) @ blobs.shows
         evidence = by_colour >= min(by_colour.max(), 0.01)
         for number, most in enumerate((WIDTH, HEIGHT, WIDTH)):
-            by_value = np.bincount(measures[number], gains * fitting(but=number), most + 1)
+            sums = np.bincount(measures[number], gains * fitting(but=number), most + 1)
+            by_value = np.asarray(sums, np.float64)
             low, high = _best_range(by_value, open_ended=number == 2)
             limits[number] = _loosened(by_value, low, high) if loosen else (low, high)
     takes = fitting()

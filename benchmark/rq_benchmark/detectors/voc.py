@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -61,10 +62,13 @@ def _add(parent: Xml.Element, **children: object) -> None:
 
 
 def read_folder(path: str | Path, classes: Iterable[str] = ()) -> list[Frame]:
-    """Every image that has a label file, bar the held-out ones. `classes` adds to CLASSES."""
+    """Every image that has a label file, bar the held-out ones.
+
+    `classes` adds to CLASSES. One like "jet=agent" reads the class jet as the kind agent.
+    """
     folder = Path(path)
     labels, images = _list(folder)
-    known = {_plain(kind): kind.strip() for kind in (*classes, *CLASSES) if _plain(kind)}
+    known = _kinds_by_class(classes)
     frames, problems = [], defaultdict(list)
     for file in labels:
         found: list[str] = []
@@ -77,6 +81,21 @@ def read_folder(path: str | Path, classes: Iterable[str] = ()) -> list[Frame]:
     if problems:
         raise InputError(f"Mend the labels in {folder}. {_summary(problems)}")
     return frames
+
+
+def read_for_learning(folder: Path, classes: Iterable[str]) -> list[Frame]:
+    if folder.resolve().name == HELD_OUT:  # or a later score would call them unseen
+        raise InputError(f"{folder} has the frames to score on. Learn from the folder above it.")
+    return read_folder(folder, classes)
+
+
+def _kinds_by_class(classes: Iterable[str]) -> dict[str, str]:
+    entries = [entry.split("=") for entry in (*classes, *CLASSES) if _plain(entry)]
+    for entry in entries:
+        if len(entry) > 2 or not all(map(_plain, entry)):
+            raise InputError(f"--classes has {'='.join(entry)!r}. Write it like jet=agent.")
+    kinds = {_plain(entry[-1]): entry[-1].strip() for entry in entries}
+    return kinds | {_plain(entry[0]): kinds[_plain(entry[1])] for entry in entries if entry[1:]}
 
 
 def count_unlabelled(path: str | Path) -> int:
@@ -116,7 +135,10 @@ def _read(
     names = [each.findtext("name", "").strip() for each in objects]
     for name in names:
         if _plain(name) not in known:
-            problems.append(f"{unknown('class', name, known.values())} Or add it to --classes.")
+            problems.append(
+                f"{unknown('class', name, known.values())} Or give its kind, with --classes "
+                f"{shlex.quote(f'{name}=KIND')}."
+            )
     image = _image_of(file, root.findtext("filename", ""), images)
     try:
         screen = read_frame(image)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from rq_agent.files import write
 from rq_agent.stored import write_json
-from rq_benchmark.detectors.rcnn_records import Errors, Level, Training
+from rq_benchmark.detectors.rcnn_records import Errors, Level, Training, training_files
 from rq_benchmark.drawing import draw_boxes
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, house_style, panel, render
 from rq_benchmark.reports.results import counted, file_name, game_title
@@ -23,9 +23,10 @@ def loss_figure(training: Training) -> Figure:
     figure, axes = panel(f"Training of {training.detector}", "epoch", "mean training loss")
     total = total_loss(training)
     epochs = np.arange(len(total)) + 1
-    axes.plot(epochs, total, color="black", lw=2, label="total")
+    marker = "o" if len(total) == 1 else ""  # one point makes no line
+    axes.plot(epochs, total, color="black", lw=2, marker=marker, label="total")
     for name, losses in training.losses.items():
-        axes.plot(epochs, losses, lw=1, label=name)
+        axes.plot(epochs, losses, lw=1, marker=marker, label=name)
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:g}")
     add_legend(figure, 3)
@@ -55,8 +56,11 @@ def errors_figure(errors: Errors) -> Figure:
         _draw_levels(axes, [Level(0, errors.clean), *levels], "o-", BLUE, label)
     if mark := errors.mark:
         played = f"played on it, {counted(len(mark.scores), 'episode')}"
+        measured = f"measured for {mark.detector}" + "\non frames not held out" * (
+            not mark.held_out
+        )
         for axes, error in (misses, mark.missed), (jitter, mark.centroid_error):
-            axes.axvline(error, color=RED, ls="--", lw=1, label=f"measured for {mark.detector}")
+            axes.axvline(error, color=RED, ls="--", lw=1, label=measured)
             if mark.scores:
                 _draw_levels(axes, [Level(error, mark.scores)], "D", RED, played)
     misses.set_ylim(bottom=min(0, misses.dataLim.y0, jitter.dataLim.y0))
@@ -83,10 +87,10 @@ def _draw_levels(axes: Axes, levels: list[Level], style: str, colour: str, label
     )
 
 
-def save_training(training: Training, path: Path) -> list[Path]:
-    """Write the record and its figures, and return their paths."""
+def save_training(training: Training, detector: Path) -> list[Path]:
+    """Write the record and its figures beside the detector, and return their paths."""
+    path, loss, detections = training_files(detector)
     write_json(path, training)
-    loss, detections = (path.with_suffix(f".{name}.png") for name in ("loss", "detections"))
     with house_style():
         write(loss, render(loss_figure(training))["png"])
         write(detections, render(detections_figure(training))["png"])

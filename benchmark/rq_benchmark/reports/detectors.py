@@ -130,6 +130,7 @@ def errors_table(errors: Errors) -> Table:
     played += [(f"{each.error:.2f} px off", each.scores) for each in errors.jitter]
     if (mark := errors.mark) and mark.scores:
         own = f"{mark.missed:.1%} missed, {mark.centroid_error:.2f} px off"
+        own += " on frames not held out" * (not mark.held_out)
         played.append((f"{mark.detector}: {own}", mark.scores))
     rows = [
         [name, f"{fmean(scores):,.0f}", _cell(figures.margin(scores), ",.0f"), f"{len(scores):,}"]

@@ -39,10 +39,15 @@ def house_style() -> Iterator[None]:
         yield
 
 
+def can_wrap(title: str) -> bool:
+    """To wrap text, matplotlib reads $...$ as mathematics, whatever the style says."""
+    return title.count("$") < 2
+
+
 def panel(title: str, x: str, y: str) -> tuple[Figure, Axes]:
     figure = Figure((5, 3.9), layout="constrained")
     axes = figure.add_subplot(xlabel=x, ylabel=y)
-    axes.set_title(title, wrap=True)
+    axes.set_title(title, wrap=can_wrap(title))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(lambda value, _: format_count(value))
     axes.yaxis.set_major_formatter("{x:,g}")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rq_benchmark.graph import ENDS, ON_SCREEN, REWARD, contrast, size
 from rq_benchmark.records import Edge, Record
-from rq_benchmark.reports.drawing import BLUE, GREY, RED
+from rq_benchmark.reports.drawing import BLUE, GREY, RED, can_wrap
 
 SHOWN = 10  # edges a panel
 KEY = (
@@ -44,7 +44,7 @@ def figure7(edges: list[Edge], title: str) -> Figure:
     columns = min(len(panels), 2)
     rows = ceil(len(panels) / columns)
     figure = Figure((6 * columns, 0.4 + 3.6 * rows), layout="constrained")
-    figure.suptitle(title, fontsize=11, wrap=True)
+    figure.suptitle(title, fontsize=11, wrap=can_wrap(title))
     for place, (action, found) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, place, xlim=(-1, 2), ylim=(1, 0))
         count = f"{min(len(found), SHOWN)} of {len(found)}"

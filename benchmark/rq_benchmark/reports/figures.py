@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rq_benchmark.reports.drawing import BLUE, RED, add_legend, draw_controls, panel
+from rq_benchmark.reports.drawing import BLUE, RED, add_legend, can_wrap, draw_controls, panel
 from rq_benchmark.reports.results import Results, Runs, counted, game_title
 from rq_benchmark.reports.scores import Sample, difference
 from rq_benchmark.reports.tables import Table
@@ -122,7 +122,7 @@ def pairs_figure(table: Table, ratios: list[list[float | None]]) -> Figure:
     size = max(5, 2 + 0.75 * len(targets)), 1.7 + 0.45 * len(sources)
     figure = Figure(size, layout="constrained")
     axes = figure.add_subplot(xlabel="target", ylabel="source")
-    figure.suptitle(table.title, fontsize=10, wrap=True)
+    figure.suptitle(table.title, fontsize=10, wrap=can_wrap(table.title))
     logs = np.log2(np.clip(np.array(ratios, float), 1 / 4, 4))  # None becomes NaN, a blank
     axes.pcolormesh(logs, cmap="RdBu", vmin=-2, vmax=2, edgecolors="white", lw=2)
     for (y, x), log in np.ndenumerate(logs):

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from rq_agent.errors import InputError
-from rq_benchmark.records import read_record
-from rq_benchmark.stats.curves import Curve, Floats
+from rq_benchmark.records import check_range, read_record
+from rq_benchmark.stats.curves import LARGEST, Curve, Floats
 from rq_benchmark.stats.tables import ARM_LABELS, Table, read_table
 
 Rows = Literal["episodes", "snapshots"]
@@ -17,6 +17,7 @@ Rows = Literal["episodes", "snapshots"]
 _ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle", "only")
 # A first score that comes this many of the log's longest gaps after frame 0 began late.
 _LATE = 3
+_MAX_FRAME_SKIP = 1_000
 
 
 def read_curves(
@@ -31,10 +32,10 @@ def read_curves(
     `rows` says what a plain CSV's rows are, `frame_skip` turns logged steps into frames, and
     `source_frames` stands in for what a run's record would say.
     """
-    if frame_skip is not None and frame_skip < 1:
-        raise InputError(f"The frame skip is {frame_skip}. Give 1 or more.")
-    if source_frames is not None and source_frames < 0:
-        raise InputError(f"The source's frames are {source_frames}. Give 0 or more.")
+    if frame_skip is not None:
+        check_range("The frame skip", frame_skip, 1, _MAX_FRAME_SKIP)
+    if source_frames is not None:
+        check_range("The source's number of frames", source_frames, 0, int(LARGEST))
     runs = _read(Path(path), rows, frame_skip)
     by_seed: dict[str, Curve] = {}
     for run, recipe in runs:

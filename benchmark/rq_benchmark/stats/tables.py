@@ -12,7 +12,10 @@ from typing import NamedTuple, TextIO
 import numpy as np
 
 from rq_agent.errors import InputError
+from rq_agent.files import check_size
 from rq_benchmark.stats.curves import LARGEST, Floats
+
+MAX_BYTES = 200 * 10**6
 
 _HEADER_WITHIN = 50
 # Each role's headings, the preferred first. r, l and t are a Stable-Baselines3 monitor's.
@@ -39,6 +42,7 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path) -> Table:
+    check_size(path, MAX_BYTES, "Give each run a file of its own, in one folder.")
     with path.open(encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         try:
             return _read(file, path)

@@ -161,10 +161,21 @@ def test_a_folder_of_no_known_game_fits_and_scores(frames, run, tmp_path):
     shutil.copytree(frames / "riverraid", "a", ignore=shutil.ignore_patterns("*.json", "held-out"))
     next((tmp_path / "a").glob("*.xml")).unlink()
     made = json.loads(run("detector fit a --out fitted --json")[1])
+    assert run("detector fit a --out fitted")[0] == run("detector fit a --out a.pth")[0] == 0
+    assert score("a.pth", frames / "riverraid").overall.f1 > 0.9
     assert (made["frames"], len(made["notes"])) == (64, 2)
     assert "Give --game" in run("detector score a --detector fitted")[2]
     assert "may have learned" in run("detector score a --detector fitted --game riverraid")[1]
     assert score("fitted", frames / "riverraid").overall.f1 > 0.9
+
+
+def test_a_fit_says_when_it_learned_none_of_a_games_land(frames, tmp_path):
+    for frame in voc.read_folder(frames / "riverraid")[:20]:
+        if kept := [box for box in zip(frame.kinds, frame.boxes, strict=True) if box[0] != "wall"]:
+            kinds, boxes = zip(*kept, strict=True)
+            voc.write_frame(frame._replace(kinds=kinds, boxes=boxes), tmp_path)
+    (note,) = fit_folder(tmp_path, tmp_path / "a.toml", game="riverraid").notes
+    assert "Label the walls" in note
 
 
 def test_a_fitted_file_plays_and_is_part_of_a_runs_identity(frames, run, tmp_path):
@@ -177,10 +188,7 @@ def test_a_fitted_file_plays_and_is_part_of_a_runs_identity(frames, run, tmp_pat
     assert "fitted on riverraid" in run("evaluate run/policy.npz --game phoenix")[2]
 
 
-def test_a_fit_is_refused_where_it_would_do_harm(frames, run, tmp_path):
-    (tmp_path / "game.toml").write_text(BARE)
-    assert "is no fitted detector" in run(f"detector fit {frames}/phoenix --out game.toml")[2]
-    assert "End it in .toml" in run(f"detector fit {frames}/phoenix --out a.pth")[2]
+def test_a_fit_that_finds_no_agent_is_refused(frames):
     frame = voc.read_folder(frames / "phoenix")[0]
     for kind, message in ("obstacle", "No box has the class agent"), ("agent", "do not tell"):
         with pytest.raises(InputError, match=message):
@@ -195,7 +203,7 @@ def test_a_fit_is_refused_where_it_would_do_harm(frames, run, tmp_path):
         ("a.toml", BARE, "no fitted detector"),
         ("a.toml", "format = 2", "format"),
         ("a.toml", "format = 1\nbackground = [0]\nsprites = []", "agent"),
-        ("a.toml", "#" * 2**20, "too large"),
+        ("a.toml", "#" * 2**20, "over 1 MB"),
         ("a.py", "class Eyes: pass", "file.py:Class"),
     ],
     ids=range(7),

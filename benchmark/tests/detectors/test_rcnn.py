@@ -81,7 +81,7 @@ def test_algorithm_1_runs_on_it_on_one_thread_and_says_how_long_it_will_take(run
     assert "this will take about" in err
     with np.load("rq/policy.npz") as policy:
         assert (policy["arrays/visits"].sum(axis=-1) > 0).sum() > 1  # r-states met
-    code, _, err = run("evaluate rq/policy.npz --episodes 1 --detector net.safetensors")
+    code, _, err = run("evaluate rq/policy.npz --episodes 1")
     assert (code, "this will take about" in err) == (0, True)
 
 
@@ -91,16 +91,17 @@ def test_a_seed_decides_the_weights_and_a_folder_serves_as_the_backbone(run, tra
     empty = voc.Frame("empty", np.zeros((210, 160), np.uint8), (), ())  # Detecto trips on these
     voc.write_frame(empty, trained / "few")
     backbone = Path(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")).parent
-    for name, seed in ("a", 1000), ("b", 1000), ("c", 1001):
-        options = f"--epochs 2 --seed {seed} --backbone {backbone} --out {name}.safetensors"
+    names = "a.pth", "b", "c.safetensors"  # any will do
+    for name, seed in zip(names, (1000, 1000, 1001), strict=True):
+        options = f"--epochs 1 --seed {seed} --backbone {backbone} --out {name}"
         assert run(f"detector train few {options}")[0] == 0
-    a, b, c = (Path(f"{name}.safetensors").read_bytes() for name in "abc")
+    a, b, c = (Path(name).read_bytes() for name in names)
     assert a == b
     assert a[-10_000:] != c[-10_000:]
 
     seaquest = load_game("seaquest")  # its walls are the playfield's edges, and are not learned
     walls = []
-    for detector in (load_detector(name, seaquest) for name in ("a.safetensors", "fast")):
+    for detector in (load_detector(name, seaquest) for name in ("a.pth", "fast")):
         boxes = detector(read_frame(FRAME.with_name("seaquest_1.png")))
         walls.append(boxes[boxes[:, 0] == detector.kinds.index("wall"), 1:].tolist())
     assert walls[0] == walls[1]
@@ -164,7 +165,6 @@ class Intruder:
         (f"detect {FRAME} --game riverraid --detector other/model.safetensors", "no rqbench"),
         (f"detect {FRAME} --game riverraid --classes agent", "only with --detector FILE.pth"),
         ("detector train few --out net.safetensors", "exists already"),
-        ("detector train few --out x.pth", "must end in .safetensors"),
         ("detector train few --out x.safetensors --backbone few", "a folder with a model"),
         ("detector train few --out x.safetensors --backbone other", "is no ResNet-18"),
     ],

@@ -24,6 +24,7 @@ from rq_benchmark.detectors.errors import Faulty
 from rq_benchmark.detectors.rcnn_records import Errors, Example, Speed, Training
 from rq_benchmark.records import Settings
 from rq_benchmark.reports.detectors import detector_parts, errors_table
+from rq_benchmark.reports.drawing import house_style
 from rq_benchmark.reports.tables import Table
 
 ROOT = Path(__file__).parents[3]
@@ -69,7 +70,7 @@ def test_objects_come_back_from_the_canvas_exactly_and_land_nearly():
         "detector import a.pth --classes agent --out new.safetensors",
         "detector speed a.safetensors --game riverraid",
         f"detect {FRAME} --game riverraid --detector a.safetensors",
-        f"detect {FRAME} --game riverraid --detector a.pth",
+        f"detect {FRAME} --game riverraid --detector any-name",
         "train --game riverraid --frames 1k --out run --detector a.safetensors",
         "train --game riverraid --frames 1k --out run --detector a.pth --classes agent",
     ],
@@ -77,7 +78,8 @@ def test_objects_come_back_from_the_canvas_exactly_and_land_nearly():
 def test_without_the_extra_the_message_gives_the_install_command(run, monkeypatch, command):
     monkeypatch.setitem(sys.modules, "detecto", None)
     Path("a.pth").touch()
-    Path("a.safetensors").touch()
+    for name in "a.safetensors", "any-name":
+        Path(name).write_bytes(b"\2\0\0\0\0\0\0\0{}")
     code, _, err = run(command)
     assert (code, err.count("\n"), "pip install '.[detecto]'" in err) == (2, 1, True)
 
@@ -124,18 +126,20 @@ def test_the_report_shows_every_record(run, tmp_path):
     plain = json.loads(run("evaluate a/policy.npz --episodes 2 --json")[1])["scores"]
     assert errors["clean"] == errors["mark"]["scores"] == plain
     assert errors["misses"][-1]["scores"] != plain != errors["jitter"][-1]["scores"]
-    assert "exists already" in run(f"detector errors a/policy.npz {marked}")[2]
+    assert "exist already" in run(f"detector errors a/policy.npz {marked}")[2]
 
     example = Example(zlib.compress(SCREEN.tobytes()), [("agent", (77, 145, 84, 158))])
-    net = {"detector": "net.safetensors", "device": "cpu"}
+    net = {"detector": r"$\no_maths$ <b>", "device": "cpu"}
     facts = {"backbone": "resnet", "images": 1, "seed": 0, "cpu_seconds": 1, "held_out": False}
     training = Training(**net, **facts, losses={"box": [2, 1]}, examples=[example])
     write_json(Path("detectors/net.json"), training)
     write_json(Path("detectors/speed.json"), Speed(**net, seconds=0.02, stock_seconds=3))
-    parts = list(detector_parts(tmp_path))
+    with house_style():
+        parts = list(detector_parts(tmp_path))
     pictures = [picture.name for part in parts if isinstance(part, list) for picture in part]
     assert pictures == ["figure2-net", "figure3-net", "errors-cost"]
-    scores, _ = (part for part in parts if isinstance(part, Table))
+    scores, costs = (part for part in parts if isinstance(part, Table))
+    assert costs.rows[-1][0].endswith("on frames not held out")
     assert scores.rows[0][:6] == ["fast", "River Raid", "1*", "1.000", "1.000", "1.000"]
     text = " ".join(part for part in parts if isinstance(part, str))
     for phrase in ("150 times as fast", "not accuracy", f"within {scoring.REACH} px"):

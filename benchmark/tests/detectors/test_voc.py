@@ -90,6 +90,12 @@ def test_a_class_of_ones_own_must_be_named(tmp_path):
     assert voc.read_folder(tmp_path, ["", " power_up"])[0].kinds == ("power_up",)
 
 
+def test_a_class_can_be_read_as_a_kind(tmp_path):
+    save(tmp_path, xml({"Jet": (1, 1, 2, 2), "fuel tank": (3, 3, 4, 4), "shot": (5, 5, 5, 5)}))
+    (frame,) = voc.read_folder(tmp_path, ["jet = Agent", "Fuel-Tank=depot", "shot=own shot"])
+    assert frame.kinds == ("agent", "depot", "own_shot")
+
+
 def test_every_problem_is_named_at_once(tmp_path):
     save(tmp_path, xml({"obstical": (1, 1, 5, 5), "agent": (150, 1, 161, 5)}))
     save(tmp_path, xml({"trophee": (1, 1, 5, 5)}), "b.xml", None)

@@ -10,9 +10,9 @@ from PIL import Image
 from rq_agent.errors import InputError
 from rq_agent.learners.causal_model import ARRAYS
 from rq_agent.policy import Policy
-from rq_benchmark import training
+from rq_benchmark import graph, training
 from rq_benchmark.api import Settings, train
-from rq_benchmark.records import read_record
+from rq_benchmark.records import Edge, read_record
 
 SOURCE = Settings(game="riverraid", agent="rq-causal", frames=50_000, seed=1000)
 UNTRAINED = replace(SOURCE, game="chopper_command", frames=1)
@@ -97,3 +97,10 @@ def test_a_run_with_edges_resumes_to_the_same_outcome(source, tmp_path, monkeypa
     whole, resumed = (tmp_path / name for name in ("whole", "resumed"))
     assert read_record(whole).edges == read_record(resumed).edges
     assert len({Policy.load(each / "policy.npz").digest() for each in (whole, resumed)}) == 1
+
+
+def test_large_effects_are_written_in_full():
+    sure, rich = Edge("a", "left", "b", 0.999, 9, 9), Edge("a", "fire", "reward", 1234, 9, 9)
+    assert (graph.size(sure), graph.size(rich)) == ("+100%", "+1,200")
+    assert "true 100 more times in 100" in graph.sentence(sure)
+    assert "earns 1,230 more reward" in graph.sentence(rich)

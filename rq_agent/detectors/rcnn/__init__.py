@@ -1,15 +1,18 @@
 """The paper's detector: Faster R-CNN, through Detecto. Importing this module needs no torch."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
 from rq_agent.detectors.rcnn import canvas
 from rq_agent.errors import InputError
+from rq_agent.files import check_size
 from rq_agent.games import Game
 from rq_agent.palette import to_rgb
 from rq_agent.scene import HEIGHT, MAX_BOXES, WIDTH, Boxes, Screen
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
     from rq_agent.detectors.rcnn.networks import Network
 
 WHOLE_SCREEN = (0, 0, WIDTH, HEIGHT)
+MAX_BYTES = 500 * 10**6  # of a network's file; stock Detecto's has 166 MB
+MAX_CLASSES = 100
 
 
 def require_extra() -> None:
@@ -36,7 +41,17 @@ def require_extra() -> None:
         ) from error
 
 
+def check_weights(path: Path) -> None:
+    """Before torch reads them. A .pth is a zip file, and may be compressed."""
+    check_size(path, MAX_BYTES, "That is too large for a detector. Check the path.")
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_BYTES // 10**6} MB. Check the path.")
+
+
 def check_classes(classes: Sequence[str]) -> None:
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"There are {len(classes):,} classes. Use at most {MAX_CLASSES}.")
     if "agent" not in classes:
         raise InputError(
             f"No class is named agent, only: {', '.join(classes) or 'none at all'}. "
@@ -46,12 +61,8 @@ def check_classes(classes: Sequence[str]) -> None:
 
 class FasterRCNN:
     def __init__(self, path: Path, game: Game) -> None:
+        check_weights(path)
         require_extra()
-        if path.suffix.lower() == ".pth":
-            raise InputError(
-                f"{path} does not name its classes. Run `rqbench detector import {path} "
-                "--classes agent,obstacle,... --out FILE.safetensors`, and use that file."
-            )
         import torch
 
         from rq_agent.detectors.rcnn.checkpoint import load

@@ -1,6 +1,5 @@
 """A network's file: safetensors with its classes and settings, or stock Detecto's .pth."""
 
-import pickle
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -10,6 +9,7 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError, safe_open
 
+from rq_agent.detectors.rcnn import check_classes
 from rq_agent.detectors.rcnn.networks import Network, small, stock
 from rq_agent.errors import InputError
 from rq_agent.files import write
@@ -36,6 +36,7 @@ def load(path: Path) -> tuple[Network, Header]:
     try:
         with safe_open(path, "pt") as file:
             header = decode(file.metadata()[_KEY].encode(), path, Header, "detector")
+        check_classes(header.classes)
         network = (small if header.network == "small" else stock)(header.classes)
         network.get_internal_model().load_state_dict(safetensors.torch.load_file(path))
     except (KeyError, RuntimeError, SafetensorError, TypeError) as error:
@@ -47,7 +48,6 @@ def load(path: Path) -> tuple[Network, Header]:
 
 def load_stock(path: Path, classes: Sequence[str]) -> tuple[Network, Header]:
     """What Detecto's `Model.save` wrote. Unlike `Model.load`, this runs no code from the file."""
-    network = stock(classes)
     try:
         weights = torch.load(path, map_location="cpu", weights_only=True)
         count = len(weights["roi_heads.box_predictor.cls_score.bias"]) - 1  # less the background
@@ -56,8 +56,11 @@ def load_stock(path: Path, classes: Sequence[str]) -> tuple[Network, Header]:
                 f"{path} has {count} classes, and --classes names {len(classes)}. "
                 "Name them all, in the order that Detecto's Model was given."
             )
+        network = stock(classes)
         network.get_internal_model().load_state_dict(weights)
-    except (EOFError, LookupError, RuntimeError, TypeError, pickle.UnpicklingError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # on damaged bytes, torch raises a dozen kinds
         raise InputError(
             f"{path} does not hold just the weights of Detecto's default ResNet-50 model. "
             "Save it with Model.save."
