@@ -39,8 +39,8 @@ class ToolSpeed(Struct, frozen=True):
 
 def python_usage(code: str, arguments: Sequence[str] = (), **variables: str) -> Usage:
     """`variables` are added to the environment."""
-    stopwatch = [sys.executable, "-m", "rq_benchmark.speed.stopwatch"]
-    command = [*stopwatch, sys.executable, "-c", code, *arguments]
+    python = sys.executable, "-P"  # or a package in the working directory would shadow ours
+    command = [*python, "-m", "rq_benchmark.speed.stopwatch", *python, "-c", code, *arguments]
     done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or "It gave no reason."
