@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        environments: ["lint,types,tests", benchmark, detecto]
+        environments: ["lint,types,tests", installed, benchmark, detecto]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
