@@ -3,7 +3,9 @@
 numba's cache does not notice a change in another file, so a kernel calls only kernels in its own.
 """
 
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar, cast
 
 import numba
@@ -12,7 +14,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def kernel(function: F) -> F:
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    return _cached(function)
 
 
 def inlined(function: F) -> F:
@@ -22,4 +24,18 @@ def inlined(function: F) -> F:
 
 def borrowing(function: F) -> F:
     """A kernel that makes no array, and so need not count references to those it is given."""
-    return cast(F, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: F, **options: bool) -> F:
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache is writable
+        _warn_once()
+        return cast(F, numba.njit(error_model="numpy", **options)(function))
+
+
+@cache
+def _warn_once() -> None:
+    cure = "Set NUMBA_CACHE_DIR to a writable folder."
+    print(f"rqbench: numba has no cache, so each start is slow. {cure}", file=sys.stderr)

@@ -88,7 +88,7 @@ def run_seconds(runs: Sequence[Settings]) -> tuple[list[float], dict[str, float]
     return seconds, {name: each for name, each in timed.items() if each > _SLOW}
 
 
-def warn_if_slow(runs: Sequence[Settings], workers: int = 1) -> None:
+def warn_if_slow(runs: Sequence[Settings], workers: Callable[[], int] = lambda: 1) -> None:
     """Say on standard error how long these runs will take, if a detector holds them back."""
     if all(run.detector == "fast" for run in runs):
         return
@@ -96,7 +96,8 @@ def warn_if_slow(runs: Sequence[Settings], workers: int = 1) -> None:
     if slow:
         print(
             f"{_slowness(slow)}From the start, this will take about "
-            f"{duration(_shared(seconds, workers))}. The length of an episode is a guess.",
+            f"{duration(_shared(seconds, max(workers(), 1)))}. "
+            "The length of an episode is a guess.",
             file=sys.stderr,
         )
 

@@ -43,7 +43,7 @@ def run_plan(
     with closing(_workers(count, scheduler, jobs)) as pool, alone_in(out):
         _check_out(plan, out, jobs)
         write_json(out / PLAN, plan)
-        warn_if_slow([job.settings for job in jobs if not _finished(job)], max(pool.capacity(), 1))
+        warn_if_slow([job.settings for job in jobs if not _finished(job)], pool.capacity)
         frames = np.array([expected_frames(job.settings) for job in jobs])
         done = np.array([_finished(job) for job in jobs], np.float64)
         with arm_bars([job.path.parent.name for job in jobs], frames, done, quiet):

@@ -93,7 +93,7 @@ def test_a_slow_detector_is_announced_with_the_time_of_the_run(run, monkeypatch,
     monkeypatch.setattr(time, "perf_counter", clock)
     Path("slow.py").write_text(SLOW)
     paper = Settings(game="riverraid", frames=8_400_000, detector="slow.py:Slow")
-    estimate.warn_if_slow([paper] * 4, workers=2)
+    estimate.warn_if_slow([paper] * 4, workers=lambda: 2)
     assert re.search("500 ms a frame.* about 24.3 days", capsys.readouterr().err)
 
     train = "train --game riverraid --frames 2400 --out"

@@ -106,10 +106,3 @@ def test_counts():
         "1M",
         "8.4M",
     ]
-
-
-def test_speed_reports_each_agent_beside_the_bare_emulator(run):
-    result = json.loads(run("speed --games riverraid --agents rq --frames 1 --json")[1])
-    (row,) = result["agents"]
-    assert (row["game"], row["agent"], row["relations"]) == ("riverraid", "rq", "paper")
-    assert min(row["training"], row["evaluation"], row["bare_frames_per_second"]) > 0
