@@ -10,15 +10,17 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from rq_agent.errors import InputError
-from rq_benchmark.cli import labels  # noqa: F401
 from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
+from rq_benchmark.cli.detect import detect
 from rq_benchmark.cli.detector import detector
-from rq_benchmark.cli.inspecting import explain, watch
-from rq_benchmark.cli.play import detect, evaluate, train
+from rq_benchmark.cli.evaluate import evaluate
+from rq_benchmark.cli.explain import explain
 from rq_benchmark.cli.regress import regress
 from rq_benchmark.cli.speed import speed
+from rq_benchmark.cli.train import train
 from rq_benchmark.cli.validate import trial, validate
+from rq_benchmark.cli.watch import watch
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -1,5 +1,7 @@
 """Options and output that the commands share."""
 
+import os
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -19,13 +21,10 @@ def _count(_: type, tokens: Sequence[Token]) -> int:
 
 Count = Annotated[int, Parameter(converter=_count)]  # for every integer: cyclopts would round 1.5
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value instead of text.")]
-Classes = Annotated[
-    str,
-    Parameter(
-        help="Your own classes in the labels, with commas between. jet=agent reads jet as agent."
-    ),
-]
 
 
 def show(text: str, value: object, as_json: bool) -> None:
-    print(msgspec.json.encode(value).decode() if as_json else text)
+    try:
+        print(msgspec.json.encode(value).decode() if as_json else text, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again

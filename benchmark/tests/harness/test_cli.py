@@ -1,6 +1,7 @@
 """The contract of train, evaluate and detect."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -96,6 +97,18 @@ def test_help_loads_no_heavy_library():
     out = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "train" in out.stdout
     assert not {"numpy", "numba", "scipy", "ale_py", "matplotlib"} & set(out.stdout.split())
+
+
+def test_a_reader_that_stops_early_is_no_error():
+    code = "import sys, rq_benchmark.cli as c; sys.exit(c.main())"
+    command = "evaluate random --game riverraid --episodes 1"
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        done = subprocess.run(
+            [sys.executable, "-c", code, *command.split()], stdout=pipe, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, b"Broken pipe" in done.stderr) == (0, False)
 
 
 def test_counts():

@@ -8,9 +8,9 @@ from rq_agent.agent import Observation, Setup
 from rq_agent.learners.rq import RQ
 from rq_agent.relations import PAPER
 from rq_benchmark import explaining
-from rq_benchmark.cli.inspecting import _influence_text, _rules_text
 from rq_benchmark.evaluation import FrozenPlay
 from rq_benchmark.explaining import measure_influence, read_rules
+from rq_benchmark.explaining_text import influence_text, rules_text
 
 
 def seeing(*names):
@@ -32,7 +32,7 @@ def test_rules_say_what_the_table_does():
 
 def test_ties_thin_support_and_untried_actions_are_marked():
     table = RQ(Setup(PAPER, Random(0)))
-    assert "acts at random" in _rules_text(read_rules(table, PAPER), 20)
+    assert "acts at random" in rules_text(read_rules(table, PAPER), 20)
     table.q[0, :2], table.visits[0, :2] = [3, 1], [30, 5]
     table.q[1, :2], table.visits[1, :2] = [2, 2], [90, 29]
     table.q[2, 0], table.visits[2, 0] = -1, 40
@@ -42,7 +42,7 @@ def test_ties_thin_support_and_untried_actions_are_marked():
         (2, 0, 29, 2, True),
         (17, 0, 0, 1, True),
     ]
-    firm, tied, untried = (x for x in _rules_text(found, 20).splitlines() if "no object" in x)
+    firm, tied, untried = (x for x in rules_text(found, 20).splitlines() if "no object" in x)
     assert firm.split()[-4:] == ["30", "of", "35", "2"]
     assert ("NOOP or UP" in tied, tied.endswith("tie, thin")) == (True, True)
     assert ("any of 17" in untried, untried.endswith("tie, untried")) == (True, True)
@@ -75,11 +75,11 @@ def test_withholding_finds_the_one_atom_that_matters_and_no_other(monkeypatch):
     assert {each.changed for each in rest} == {0}
     changes = [(each.name, each.changed) for each in found.relations]
     assert changes == [("object_at", first.true), ("close_to_wall", 0)]
-    assert "Unreliable" not in _influence_text(found, 5)
+    assert "Unreliable" not in influence_text(found, 5)
 
 
 def test_an_agent_that_does_not_repeat_itself_is_called_unreliable():
-    assert "Unreliable" in _influence_text(influence(Random(0), Random()), 5)
+    assert "Unreliable" in influence_text(influence(Random(0), Random()), 5)
 
 
 def test_the_command_explains_both_agents(run):

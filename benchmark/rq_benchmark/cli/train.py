@@ -1,4 +1,4 @@
-"""`rqbench train`, `evaluate` and `detect`."""
+"""`rqbench train`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from rq_agent.errors import InputError
+from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Count, Json, show
-from rq_benchmark.cli.detector import StockClasses, with_classes
 from rq_benchmark.counts import format_count, parse_count
 
 
@@ -110,94 +110,3 @@ def _parameter(text: str) -> tuple[str, float]:
         return name.strip(), float(value)
     except ValueError:
         raise InputError(f"--set {text} has no number. Write it like gamma=0.9.") from None
-
-
-def evaluate(
-    policy: str,
-    /,
-    *,
-    game: str | None = None,
-    episodes: Count = 100,
-    seed: Count = 0,
-    protocol: str | None = None,
-    agent: str | None = None,
-    relations: str | None = None,
-    detector: str | None = None,
-    classes: StockClasses = "",
-    as_json: Json = False,
-) -> None:
-    """Score a policy by frozen play.
-
-    Parameters
-    ----------
-    policy
-        A policy.npz, random, or a constant action like constant:FIRE.
-    game
-        By default, the policy's own.
-    episodes
-        How many to play.
-    seed
-        The same seed gives the same episodes.
-    protocol
-        paper, machado or dopamine. By default, the policy's own.
-    agent
-        Needed if the policy was trained with an agent of your own.
-    relations
-        Needed if the policy was trained with relations of your own.
-    detector
-        By default, the policy's own.
-    """
-    from rq_benchmark.estimate import as_run, warn_if_slow
-    from rq_benchmark.evaluation import frozen_play
-    from rq_benchmark.progress import bar
-
-    detector = with_classes(detector or "", classes) or None
-    own_code = {"agent": agent, "relations": relations, "detector": detector}
-    frozen = frozen_play(policy, game=game, seed=seed, protocol=protocol, **own_code)
-    warn_if_slow([as_run(frozen, episodes)])
-    with bar(f"{frozen.agent} on {frozen.game}") as progress:
-        result = frozen.evaluate(episodes, progress)
-    spread = (
-        "from one episode" if result.sd is None else f"SD {result.sd:,.1f} over {episodes} episodes"
-    )
-    conditions = {"game": frozen.game, "protocol": frozen.protocol, "epsilon": result.epsilon}
-    show(
-        f"Mean {result.mean:,.1f}, {spread} ({frozen.game}, protocol {frozen.protocol}, "
-        f"ε {result.epsilon:g}, seed {seed}).",
-        {"mean": result.mean, "sd": result.sd, "scores": result.scores, "seed": seed} | conditions,
-        as_json,
-    )
-
-
-def detect(
-    *images: Path,
-    game: str,
-    detector: str = "fast",
-    classes: StockClasses = "",
-    overlay: Path | None = None,
-    as_json: Json = False,
-) -> None:
-    """List the objects in saved frames, as x0 y0 x1 y1 with x1 and y1 just outside.
-
-    Parameters
-    ----------
-    images
-        PNG files of the emulator's 160 × 210 screen.
-    game
-        A ROM id such as riverraid, or a description in a .toml file.
-    detector
-        fast, a learned detector's file, or your own as file.py:attr.
-    overlay
-        A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
-    """
-    from rq_benchmark import detection
-
-    if not images:
-        raise InputError("There is nothing to look at. Give one or more PNG files.")
-    found = detection.detect(images, game, with_classes(detector, classes))
-    if overlay:
-        detection.write_overlays(images, found, overlay)
-    lines = []
-    for image, objects in zip(images, found, strict=True):
-        lines += [f"{image}:", *(f"  {each['kind']:<10} {each['box']}" for each in objects)]
-    show("\n".join(lines), found, as_json)

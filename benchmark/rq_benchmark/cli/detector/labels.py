@@ -4,14 +4,13 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rq_benchmark.cli.common import Classes, Count, Json, show
-from rq_benchmark.cli.detector import detector as commands
+from rq_benchmark.cli.classes import Classes, split_classes
+from rq_benchmark.cli.common import Count, Json, show
 
 if TYPE_CHECKING:
     from rq_benchmark.detectors.scoring import Accuracy, Score
 
 
-@commands.command
 def dataset(
     *,
     game: str,
@@ -57,7 +56,6 @@ def dataset(
     )
 
 
-@commands.command
 def fit(
     folder: Path,
     /,
@@ -80,7 +78,7 @@ def fit(
     """
     from rq_benchmark.detectors.fitting import fit_folder
 
-    made = fit_folder(folder, out, game=game, classes=classes.split(","))
+    made = fit_folder(folder, out, game=game, classes=split_classes(classes))
     lines = [
         f"Wrote {out}: {made.sprites} sprites, from {made.frames:,} frames. On those frames:",
         f"\n{_table(made.overall, made.kinds)}\n",
@@ -90,7 +88,6 @@ def fit(
     show("\n".join(lines), made, as_json)
 
 
-@commands.command
 def score(
     folder: Path,
     /,
@@ -123,7 +120,7 @@ def score(
         check_new(out)
     with bar(f"{detector} on {folder}") as progress:
         found = scoring.score(
-            detector, folder, game=game, classes=classes.split(","), progress=progress
+            detector, folder, game=game, classes=split_classes(classes), progress=progress
         )
     if out:
         write_json(out, found)

@@ -1,0 +1,12 @@
+"""`rqbench detector`, a group of commands."""
+
+from cyclopts import App
+
+from rq_benchmark.cli.detector.errors import errors
+from rq_benchmark.cli.detector.labels import dataset, fit, score
+from rq_benchmark.cli.detector.rcnn import import_stock, speed, train
+
+detector = App(name="detector", help="Make labelled frames, learn a detector from them, score it.")
+for command in (dataset, fit, score, train, speed, errors):
+    detector.command(command)
+detector.command(import_stock, name="import")

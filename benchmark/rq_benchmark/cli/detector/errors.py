@@ -1,0 +1,86 @@
+"""`rqbench detector errors`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from rq_agent.errors import InputError
+from rq_benchmark.cli.classes import Classes, split_classes
+from rq_benchmark.cli.common import Count, Json, show
+
+
+def errors(
+    policy: Path,
+    /,
+    *,
+    out: Path,
+    episodes: Count = 20,
+    mark: str | None = None,
+    labels: Path | None = None,
+    classes: Classes = "",
+    mark_episodes: Count = 5,
+    game: str | None = None,
+    seed: Count = 0,
+    agent: str | None = None,
+    relations: str | None = None,
+    detector: str | None = None,
+    as_json: Json = False,
+) -> None:
+    """Plot a policy's score as misses and jitter are injected into what it sees.
+
+    Parameters
+    ----------
+    policy
+        A policy.npz.
+    out
+        A new .json file for the record. The plot is written beside it.
+    episodes
+        At each level of error.
+    mark
+        A detector, such as a Faster R-CNN's file, whose own errors are marked on the plot.
+    labels
+        The labelled frames on which those are measured.
+    mark_episodes
+        To play on that detector. It may be 0.
+    game
+        By default, the policy's own.
+    seed
+        The same seed gives the same episodes and errors.
+    agent
+        Needed if the policy was trained with an agent of your own.
+    relations
+        Needed if the policy was trained with relations of your own.
+    detector
+        The one that errors are injected into. By default, the policy's own.
+    """
+    from rq_agent.files import check_new
+    from rq_benchmark.detectors import errors as faults
+    from rq_benchmark.estimate import as_run, warn_if_slow
+    from rq_benchmark.evaluation import frozen_play
+    from rq_benchmark.progress import bar
+    from rq_benchmark.reports.detector_figures import save_errors
+    from rq_benchmark.reports.detectors import errors_table
+    from rq_benchmark.reports.tables import markdown
+
+    if bool(mark) != bool(labels):
+        raise InputError("--mark and --labels go together. Give both, or neither.")
+    if out.suffix != ".json":
+        raise InputError(f"--out {out} must end in .json. Rename it.")
+    check_new(out, out.with_suffix(".png"))
+    own_code = {"agent": agent, "relations": relations, "detector": detector}
+    frozen = frozen_play(policy, game=game, seed=seed, **own_code)
+    runs = [as_run(frozen, episodes)] * faults.LEVELS
+    if mark and mark_episodes:
+        runs.append(as_run(replace(frozen, detector=mark), mark_episodes))
+    warn_if_slow(runs)
+    measured = None
+    if mark and labels:
+        with bar(f"on {mark}") as progress:
+            measured = faults.measure(
+                frozen, mark, labels, split_classes(classes), mark_episodes, progress
+            )
+    with bar("with errors injected") as progress:
+        record = msgspec.structs.replace(faults.inject(frozen, episodes, progress), mark=measured)
+    written = " and ".join(map(str, save_errors(record, out)))
+    show(f"{markdown(errors_table(record))}\n\nWrote {written}.", record, as_json)

@@ -1,0 +1,46 @@
+"""`rqbench evaluate`."""
+
+from dataclasses import replace
+
+from rq_benchmark.cli.classes import StockClasses, with_classes
+from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.playing import DEFAULTS, Playing
+
+
+def evaluate(
+    policy: str,
+    /,
+    *,
+    episodes: Count = 100,
+    playing: Playing = DEFAULTS,
+    classes: StockClasses = "",
+    as_json: Json = False,
+) -> None:
+    """Score a policy by frozen play.
+
+    Parameters
+    ----------
+    policy
+        A policy.npz, random, or a constant action like constant:FIRE.
+    episodes
+        How many to play.
+    """
+    from rq_benchmark.estimate import as_run, warn_if_slow
+    from rq_benchmark.progress import bar
+
+    detector = with_classes(playing.detector or "", classes) or None
+    frozen = replace(playing, detector=detector).frozen(policy)
+    warn_if_slow([as_run(frozen, episodes)])
+    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+        result = frozen.evaluate(episodes, progress)
+    spread = (
+        "from one episode" if result.sd is None else f"SD {result.sd:,.1f} over {episodes} episodes"
+    )
+    scores = {"mean": result.mean, "sd": result.sd, "scores": result.scores, "seed": frozen.seed}
+    conditions = {"game": frozen.game, "protocol": frozen.protocol, "epsilon": result.epsilon}
+    show(
+        f"Mean {result.mean:,.1f}, {spread} ({frozen.game}, protocol {frozen.protocol}, "
+        f"ε {result.epsilon:g}, seed {frozen.seed}).",
+        scores | conditions,
+        as_json,
+    )

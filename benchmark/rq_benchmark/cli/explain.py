@@ -1,0 +1,79 @@
+"""`rqbench explain`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rq_agent.errors import InputError
+from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.playing import DEFAULTS, Playing
+
+if TYPE_CHECKING:
+    from rq_benchmark.explaining import Graph
+
+
+def explain(
+    policy: Path,
+    /,
+    *,
+    top: Count = 20,
+    graph: Path | None = None,
+    episodes: Count = 5,
+    playing: Playing = DEFAULTS,
+    as_json: Json = False,
+) -> None:
+    """Print a table as rules, a causal model as sentences, or the relations that matter most.
+
+    Parameters
+    ----------
+    policy
+        A policy.npz.
+    top
+        Rows to print in each list. JSON has them all.
+    graph
+        A .png or .pdf file in which to draw an rq-causal policy's model.
+    episodes
+        How many to play, to measure a policy that is no table or model.
+    """
+    from rq_agent.learners.rq import RQ
+    from rq_agent.learners.rq_causal import RQCausal
+    from rq_benchmark.agents import open_policy
+    from rq_benchmark.explaining import measure_influence, read_graph, read_rules
+    from rq_benchmark.explaining_text import graph_text, influence_text, rules_text
+    from rq_benchmark.progress import bar
+
+    if top < 1:
+        raise InputError(f"--top is {top}. Give 1 or more.")
+    if graph and graph.suffix.lower() not in (".png", ".pdf"):
+        raise InputError(f"{graph} would be a picture. End its name with .png or .pdf.")
+    saved, relation_set, player = open_policy(str(policy), playing.agent, playing.relations)
+    if not relation_set.atoms:
+        raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")
+    if isinstance(player, RQCausal):
+        found = read_graph(player.model, relation_set)
+        if graph:
+            _draw_graph(found, saved.origin.game, graph)
+        show(graph_text(found, top) + (f"\n\nWrote {graph}." if graph else ""), found, as_json)
+        return
+    if graph:
+        raise InputError(f"{policy} has no causal model to draw. Give a policy of rq-causal.")
+    if type(player) is RQ:  # a subclass may choose in another way than the rules say
+        rules = read_rules(player, relation_set)
+        show(rules_text(rules, top), rules, as_json)
+        return
+    frozen = playing.frozen(policy)
+    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+        influence = measure_influence(frozen, episodes, progress)
+    show(influence_text(influence, top), influence, as_json)
+
+
+def _draw_graph(found: "Graph", game: str, out: Path) -> None:
+    from rq_agent.files import write
+    from rq_benchmark.reports.drawing import house_style, render
+    from rq_benchmark.reports.figure7 import figure7
+    from rq_benchmark.reports.results import game_title
+
+    if not found.edges:
+        raise InputError("The model has no edge yet, so there is nothing to draw. Train longer.")
+    with house_style():
+        files = render(figure7(found.edges, f"The causal model of {game_title(game)}"))
+    write(out, files[out.suffix.lower()[1:]])

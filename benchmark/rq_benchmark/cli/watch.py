@@ -1,0 +1,50 @@
+"""`rqbench watch`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rq_benchmark.cli.common import Json, show
+from rq_benchmark.cli.playing import DEFAULTS, Playing
+
+
+def watch(
+    policy: str,
+    /,
+    *,
+    out: Path,
+    seconds: float = 5,
+    start: float = 0,
+    playing: Playing = DEFAULTS,
+    as_json: Json = False,
+) -> None:
+    """Write a GIF of a policy playing, with boxes, true relations and the chosen action.
+
+    With random or constant, --relations is the set to show: by default, paper.
+
+    Parameters
+    ----------
+    policy
+        A policy.npz, random, or a constant action like constant:FIRE.
+    out
+        The .gif file to write.
+    seconds
+        Its length in game time, at most 300.
+    start
+        Seconds to play before it begins, at most 3600. One episode follows another.
+    """
+    from rq_agent.relations import load_relations
+    from rq_benchmark.progress import bar
+    from rq_benchmark.watching import record
+
+    frozen = playing.frozen(policy)
+    if not frozen.relations.atoms:  # a control looks at none, but its watcher wants to
+        shown = load_relations(playing.relations or "paper")
+        frozen = replace(frozen, relations=shown, detector=playing.detector or frozen.detector)
+    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+        pictures = record(frozen, out, seconds, start, progress)
+    size = out.stat().st_size
+    show(
+        f"Wrote {out}: {pictures:,} pictures, {size / 1e6:.2f} MB.",
+        {"file": str(out), "pictures": pictures, "bytes": size},
+        as_json,
+    )
