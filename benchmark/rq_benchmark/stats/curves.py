@@ -114,14 +114,12 @@ class Band(NamedTuple):
     high: Floats | None
 
 
-def band(
-    curves: Sequence[Curve], budget: float | None = None, bins: int = 40, alpha: float = 0.05
-) -> Band:
-    """The mean curve at the bins' centres, with a pointwise t interval over runs, for plots."""
+def band(curves: Sequence[Curve], budget: float | None = None, bins: int = 40) -> Band:
+    """The mean curve at the bins' centres, with a pointwise 95% t interval over runs, for plots."""
     edges = np.linspace(*common_span(curves, budget), bins + 1)
     runs = np.array([curve.heights(edges) for curve in curves])
     centres, mean, count = (edges[:-1] + edges[1:]) / 2, runs.mean(axis=0), len(curves)
     if count == 1:
         return Band(centres, runs, mean, None, None)
-    half = stdtrit(count - 1, 1 - alpha / 2) * runs.std(axis=0, ddof=1) / np.sqrt(count)
+    half = stdtrit(count - 1, 0.975) * runs.std(axis=0, ddof=1) / np.sqrt(count)
     return Band(centres, runs, mean, mean - half, mean + half)

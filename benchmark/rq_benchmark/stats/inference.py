@@ -17,6 +17,7 @@ from rq_benchmark.stats.curves import Floats
 Alternative = Literal["two-sided", "greater", "less"]
 
 MOST_RUNS = 1000
+_POWER = 0.8
 _SPLITS = 5000
 _ROUNDING = 1e-9
 # How far a skewness of 1 moves the t statistic's 2.5% point: Edgeworth's first term.
@@ -98,10 +99,10 @@ def smallest_p(baseline_runs: int, other_runs: int) -> float:
     return (2 if baseline_runs == other_runs and splits <= _SPLITS else 1) / min(splits, _SPLITS)
 
 
-def runs_for_power(effect: float, alpha: float = 0.05, power: float = 0.8) -> int:
+def runs_for_power(effect: float, alpha: float) -> int:
     """Runs an arm to find `effect`: a difference over the root of the arms' summed variances."""
     # Two more than the normal approximation, for the estimated SDs and the third test.
-    runs = ceil(((ndtri(1 - alpha / 2) + ndtri(power)) / effect) ** 2) + 2
+    runs = ceil(((ndtri(1 - alpha / 2) + ndtri(_POWER)) / effect) ** 2) + 2
     while smallest_p(runs, runs) > max(alpha, 1 / _SPLITS):
         runs += 1
     return int(runs)

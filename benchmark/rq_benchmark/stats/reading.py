@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from rq_agent.errors import InputError
-from rq_benchmark.records import check_range, read_record
+from rq_benchmark.records import CHECKPOINT, EPISODES, RECORD, STARTED, check_range, read_record
 from rq_benchmark.stats.curves import LARGEST, Curve, Floats
 from rq_benchmark.stats.tables import ARM_LABELS, Table, read_table
 
@@ -60,11 +60,11 @@ def _read(path: Path, rows: Rows | None, skip: int | None, nested: bool = False)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a folder of runs or a CSV file.")
     is_folder = path.is_dir()
-    if is_folder or path.name == "episodes.csv":
+    if is_folder or path.name == EPISODES:
         folder = path if is_folder else path.parent
-        if (folder / "run.json").exists():
+        if (folder / RECORD).exists():
             return [_recorded_run(folder)]
-        if (folder / "checkpoint.npz").exists() or (folder / "settings.json").exists():
+        if (folder / CHECKPOINT).exists() or (folder / STARTED).exists():
             raise InputError(f"{folder} is an unfinished run. Run its command again to finish it.")
     if not is_folder:
         return _file_runs(path, rows, skip)
@@ -94,9 +94,9 @@ def _recorded_run(folder: Path) -> _Run:
     record = read_record(folder)
     settings = {key: str(value) for key, value in msgspec.to_builtins(record.settings).items()}
     first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
-    frames, scores = np.concatenate([*read_table(folder / "episodes.csv").runs.values()]).T[:2]
+    frames, scores = np.concatenate([*read_table(folder / EPISODES).runs.values()]).T[:2]
     if frames[-1] < record.frames:
-        raise InputError(f"{folder / 'episodes.csv'} stops before its run's end. Train it again.")
+        raise InputError(f"{folder / EPISODES} stops before its run's end. Train it again.")
     curve = Curve(
         frames,
         scores,
