@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ale_py import ALEInterface
-from joblib import cpu_count
 from tabulate import tabulate
 
 from rq_agent.actions import ACTIONS
@@ -114,9 +113,8 @@ def as_run(frozen: FrozenPlay, episodes: int) -> Settings:
     )
 
 
-def dry_run(plan: Plan, workers: int | None) -> tuple[str, dict[str, object]]:
+def dry_run(plan: Plan, workers: int) -> tuple[str, dict[str, object]]:
     """The runs and the time that they should take, as text and as data."""
-    workers = workers or cpu_count()
     seconds, slow = run_seconds([arm.settings for arm in plan.arms.values() for _ in arm.seeds])
     rows: list[dict[str, Any]] = []
     for name, arm in plan.arms.items():

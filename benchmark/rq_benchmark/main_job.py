@@ -5,7 +5,7 @@ from pathlib import Path
 from rq_agent.errors import InputError
 from rq_benchmark.plan import load_plan
 from rq_benchmark.reports import Report, write_report
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 
 
 class FailedRunsError(InputError):

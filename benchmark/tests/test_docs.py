@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rq_benchmark.plan import load_plan
-from rq_benchmark.runner import check_plan
+from rq_benchmark.scheduling.runner import check_plan
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

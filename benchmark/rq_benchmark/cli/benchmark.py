@@ -30,7 +30,8 @@ def benchmark(
         Check the experiment, list its runs and estimate the time. Nothing is written.
     """
     if dry_run:
-        from rq_benchmark import estimate, plan, runner
+        from rq_benchmark import estimate, plan
+        from rq_benchmark.scheduling import runner
 
         planned = plan.load_plan(profile)
         runner.check_plan(planned)

@@ -13,7 +13,7 @@ from rq_benchmark.plan import Plan, read_plan
 from rq_benchmark.records import Settings, check_range
 from rq_benchmark.regression import drops
 from rq_benchmark.regression.pins import NotComparableError
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 from rq_benchmark.stats import read_curves
 from rq_benchmark.stats.inference import MOST_RUNS
 from rq_benchmark.stats.measures import area

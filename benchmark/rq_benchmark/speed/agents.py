@@ -19,7 +19,7 @@ from rq_benchmark.experiment import Experiment, Train
 from rq_benchmark.identity import identify
 from rq_benchmark.plan import make_plan
 from rq_benchmark.records import Settings
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 from rq_benchmark.training import Run
 
 _WARM_UP = 5_000  # frames: enough for each built-in agent to start learning

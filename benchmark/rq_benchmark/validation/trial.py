@@ -11,7 +11,7 @@ from rq_benchmark.agents import agent_class
 from rq_benchmark.experiment import Experiment, Train
 from rq_benchmark.plan import make_plan, run_folder
 from rq_benchmark.records import check_range
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 
 ARMS = ("without", "with")
 

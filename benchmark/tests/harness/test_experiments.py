@@ -8,7 +8,7 @@ from rq_agent.errors import InputError
 from rq_agent.policy import Policy
 from rq_benchmark.estimate import dry_run
 from rq_benchmark.plan import load_plan, read_plan
-from rq_benchmark.runner import check_plan, run_plan
+from rq_benchmark.scheduling.runner import check_plan, run_plan
 
 TINY = """
 control_episodes = 0
@@ -146,7 +146,7 @@ def test_a_mended_agent_with_its_own_relations_finishes_in_the_same_folder(own_a
 
 def test_a_users_own_report_is_not_overwritten(tmp_path):
     (tmp_path / "report.md").write_text("my notes")
-    with pytest.raises(InputError, match=r"already holds a report\.md"):
+    with pytest.raises(InputError, match=r"report\.md exists already"):
         run_plan(plan_of(tmp_path, TINY), tmp_path)
 
 

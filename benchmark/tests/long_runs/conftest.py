@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from rq_benchmark.plan import load_plan
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 
 HOOKS = Path(__file__).with_name("hooks.py")
 PATIENCE = 300  # seconds, which only a failing test waits

@@ -26,7 +26,8 @@ def save_and_hold(run, path, save=training.Run.save):
         Event().wait()
 
 
-if "rq_benchmark.processes" not in sys.modules and training.CHECKPOINT_SECONDS:  # a new worker
+is_worker = "rq_benchmark.scheduling.processes" not in sys.modules
+if is_worker and training.CHECKPOINT_SECONDS:  # a new one
     training.CHECKPOINT_SECONDS = 0
     training.Run.save = save_and_hold
     PROTOCOLS["paper"] = replace(PROTOCOLS["paper"], frame_cap=int(os.environ["EPISODE_FRAMES"]))

@@ -13,8 +13,8 @@ import rq_agent
 from rq_agent.errors import InputError
 from rq_agent.games import GAMES
 from rq_agent.learners import LEARNERS
-from rq_benchmark import cluster, runner, slices
 from rq_benchmark.records import Settings
+from rq_benchmark.scheduling import cluster, runner, slices
 
 LOOPBACK = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
 SHORT = "train", 'name = "short"\ngames = ["riverraid"]\nepisodes = 2'
@@ -146,7 +146,7 @@ def test_an_address_without_a_scheduler_is_refused(lab, monkeypatch, address):
 def test_a_missing_extra_is_named(lab, monkeypatch):
     monkeypatch.setattr(runner, "find_spec", lambda name: None)
     lab.write(SHORT)
-    with pytest.raises(InputError, match=r"rqbench\[dask\]"):
+    with pytest.raises(InputError, match=r"pip install '\.\[dask\]'"):
         lab.run("out", scheduler="unused")
 
 

@@ -8,7 +8,7 @@ from rq_benchmark.cli import main
 from rq_benchmark.plan import load_plan
 from rq_benchmark.records import EPISODES, Settings
 from rq_benchmark.regression import exact, scores
-from rq_benchmark.runner import run_plan
+from rq_benchmark.scheduling.runner import run_plan
 from rq_benchmark.training import train
 
 ARM = "rq-riverraid"

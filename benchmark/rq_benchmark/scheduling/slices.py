@@ -23,10 +23,10 @@ from rq_agent.policy import Policy
 from rq_agent.references import loaded_files
 from rq_agent.stored import write_json
 from rq_benchmark.identity import check_folder
-from rq_benchmark.jobs import Job, Outcome
-from rq_benchmark.processes import Worker
 from rq_benchmark.records import CHECKPOINT, EPISODES, POLICY, RECORD, STARTED, Record, Settings
-from rq_benchmark.worker import Order
+from rq_benchmark.scheduling.jobs import Job, Outcome
+from rq_benchmark.scheduling.processes import Worker
+from rq_benchmark.scheduling.worker import Order
 
 # In the worker's scratch folder. Under _OWN, a user's files lie at their paths on the client.
 _RUN, _SOURCE, _OWN = "run", "source.npz", "own"

@@ -12,15 +12,15 @@ from threading import Lock
 
 import msgspec
 
-from rq_benchmark.jobs import Job, Outcome
-from rq_benchmark.worker import Order, Report
+from rq_benchmark.scheduling.jobs import Job, Outcome
+from rq_benchmark.scheduling.worker import Order, Report
 
 TRIES = 3  # for a run whose worker dies
 
 # Ctrl-C reaches every process of the terminal, and only the parent should answer it.
 _PROGRAM = (
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from rq_benchmark.worker import serve; serve()"
+    "from rq_benchmark.scheduling.worker import serve; serve()"
 )
 
 

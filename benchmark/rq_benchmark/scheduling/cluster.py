@@ -13,10 +13,10 @@ from typing import Any
 import distributed
 import msgspec
 
-from rq_benchmark import slices
-from rq_benchmark.jobs import Job, Outcome, WorkersError
-from rq_benchmark.processes import Worker
-from rq_benchmark.worker import explain
+from rq_benchmark.scheduling import slices
+from rq_benchmark.scheduling.jobs import Job, Outcome, WorkersError
+from rq_benchmark.scheduling.processes import Worker
+from rq_benchmark.scheduling.worker import explain
 
 CONNECT_SECONDS = 5
 
@@ -63,8 +63,8 @@ class Cluster:
 
             worker = f"The worker at {get_worker().address}"
             try:
-                from rq_benchmark.cluster import work
-                from rq_benchmark.slices import VERSIONS
+                from rq_benchmark.scheduling.cluster import work
+                from rq_benchmark.scheduling.slices import VERSIONS
             except ImportError as error:
                 return f"{worker} lacks this version of rqbench ({error})."
             for what, ours in versions.items():

@@ -13,8 +13,8 @@ from rq_agent.errors import InputError
 from rq_agent.files import explain_os_error
 from rq_agent.references import blame
 from rq_benchmark.identity import identify
-from rq_benchmark.jobs import Job, Outcome
 from rq_benchmark.records import CHECKPOINT
+from rq_benchmark.scheduling.jobs import Job, Outcome
 from rq_benchmark.training import train
 
 Report = float | Outcome  # shares done, and then the outcome

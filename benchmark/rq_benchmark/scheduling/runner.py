@@ -15,17 +15,17 @@ from joblib import cpu_count
 from msgspec.structs import replace
 
 from rq_agent.errors import InputError
-from rq_agent.files import alone_in
+from rq_agent.files import alone_in, check_new
 from rq_agent.stored import write_json
 from rq_benchmark.agents import default_relations
 from rq_benchmark.estimate import expected_frames, warn_if_slow
 from rq_benchmark.identity import check_folder, first_difference, identify
-from rq_benchmark.jobs import Job, Workers, WorkersError
 from rq_benchmark.plan import PLAN, Arm, Plan, read_plan, run_folder
-from rq_benchmark.processes import Processes
 from rq_benchmark.progress import arm_bars
 from rq_benchmark.records import POLICY, RECORD, Settings, Start, check_range
-from rq_benchmark.worker import explain
+from rq_benchmark.scheduling.jobs import Job, Workers, WorkersError
+from rq_benchmark.scheduling.processes import Processes
+from rq_benchmark.scheduling.worker import explain
 
 MAX_WORKERS = 1024
 
@@ -51,7 +51,7 @@ def run_plan(
 
 
 def worker_count(workers: int | None) -> int:
-    workers = cpu_count() if workers is None else workers
+    workers = cpu_count() if workers is None else workers  # joblib's heeds a container's limit
     check_range("The number of workers", workers, 1, MAX_WORKERS)
     return workers
 
@@ -92,18 +92,17 @@ def _workers(count: int, scheduler: str | None, jobs: list[Job]) -> Workers:
         return Processes(count)
     if not find_spec("distributed"):
         raise InputError("--scheduler needs Dask. In the clone, run: pip install '.[dask]'")
-    from rq_benchmark.cluster import Cluster
+    from rq_benchmark.scheduling.cluster import Cluster
 
     return Cluster(scheduler, count, jobs)
 
 
 def _check_out(plan: Plan, out: Path, jobs: list[Job]) -> None:
     """Refuse a folder that holds anything else, before hours are spent."""
-    if (out / PLAN).exists() and (difference := first_difference(read_plan(out).arms, plan.arms)):
+    if not (out / PLAN).exists():
+        check_new(*(out / name for name in ("report.html", "report.md", "figures", "tables")))
+    elif difference := first_difference(read_plan(out).arms, plan.arms):
         raise InputError(f"{out} holds a different experiment: {difference}. Choose another --out.")
-    for name in () if (out / PLAN).exists() else ("report.html", "report.md", "figures", "tables"):
-        if (out / name).exists():
-            raise InputError(f"{out} already holds a {name}. Choose another --out.")
     for job in jobs:
         if job.path.exists() and (not job.settings.init or Path(job.settings.init).exists()):
             check_folder(job.path, job.start())
