@@ -15,7 +15,7 @@ from rq_agent.games import load_game
 from rq_agent.scene import HEIGHT, KIND, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
 from rq_agent.seeds import derive
 from rq_agent.tracker import Tracker
-from rq_benchmark.detectors.rcnn_records import Errors, Level, Mark
+from rq_benchmark.detectors.records import Errors, Level, Mark
 from rq_benchmark.detectors.scoring import score
 from rq_benchmark.evaluation import FrozenPlay, Progress
 

@@ -18,7 +18,8 @@ from rq_agent.scene import HEIGHT, WIDTH
 from rq_benchmark.detectors.blobs import Layer
 from rq_benchmark.detectors.colours import learn_roles, split_labels
 from rq_benchmark.detectors.dataset import game_of, labelled
-from rq_benchmark.detectors.scoring import Accuracy, accuracies
+from rq_benchmark.detectors.records import Accuracy
+from rq_benchmark.detectors.scoring import accuracies
 from rq_benchmark.detectors.sprites import Rule, learn_sprites
 from rq_benchmark.detectors.voc import Box, Frame, count_unlabelled, read_for_learning
 

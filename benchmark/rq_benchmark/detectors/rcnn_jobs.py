@@ -14,7 +14,7 @@ from rq_agent.files import check_new
 from rq_agent.games import load_game
 from rq_agent.palette import to_rgb
 from rq_agent.seeds import derive
-from rq_benchmark.detectors.rcnn_records import Example, Speed, Training, training_files
+from rq_benchmark.detectors.records import Example, Speed, Training, training_files
 from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder, read_for_learning
 from rq_benchmark.estimate import seconds_a_frame
 from rq_benchmark.records import MAX_SEED, check_range

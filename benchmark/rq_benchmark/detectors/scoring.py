@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
@@ -16,59 +15,16 @@ from rq_agent.games import Game, load_game
 from rq_agent.relations import load_relations
 from rq_agent.relations.grounding import Grounder
 from rq_agent.scene import HEIGHT, WIDTH, Boxes, Screen
-from rq_agent.stored import Stored
 from rq_agent.tracker import Tracker
 from rq_benchmark.agents import blaming
 from rq_benchmark.detectors.dataset import game_of, labelled, read_manifest
 from rq_benchmark.detectors.ram import Truth
+from rq_benchmark.detectors.records import Accuracy, Agreement, RamAgreement, Score
 from rq_benchmark.detectors.voc import HELD_OUT, Box, Frame, read_folder
 
 REACH = 4  # pixels between the centres of two boxes that match
 
 Pairs = Sequence[tuple[Frame, Frame]]  # a frame as labelled, and as detected
-
-
-class Accuracy(Struct, frozen=True, kw_only=True):
-    """Walls are counted in pixels. A share of nothing is None."""
-
-    labelled: int
-    found: int
-    matched: int
-    precision: float | None
-    recall: float | None
-    f1: float | None
-    centroid_error: float | None  # the mean over matches, in pixels
-
-
-class Agreement(Struct, frozen=True, kw_only=True):
-    """Of relations, on still frames where the labels or the detector have an agent."""
-
-    frames: int
-    same_frames: float | None  # the share on which every atom is the same
-    same_atoms: float | None  # of atoms true on either side, the share true on both
-
-
-class RamAgreement(Struct, frozen=True, kw_only=True):
-    alive: int  # frames on which RAM has the agent alive, though it may not be drawn
-    found: int  # of those, with an agent detected
-    near: int  # of those, within REACH of where RAM has it
-    error: float | None  # the mean distance, in pixels
-    dying: int
-    ghosts: int  # dying frames with an agent detected
-
-
-class Score(Stored, frozen=True, kw_only=True):
-    detector: str
-    game: str
-    reference: str  # who made the labels
-    frames: int
-    held_out: bool  # the frames are a dataset's held-out ones
-    overall: Accuracy  # all objects together, without the walls
-    kinds: dict[str, Accuracy]
-    relations: dict[str, Agreement]  # by relation set
-    ram: RamAgreement | None
-    seconds_a_frame: float  # by the clock
-    cpu_seconds_a_frame: float
 
 
 def score(

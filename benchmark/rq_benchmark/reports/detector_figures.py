@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from rq_agent.files import write
 from rq_agent.stored import write_json
-from rq_benchmark.detectors.rcnn_records import Errors, Level, Training, training_files
+from rq_benchmark.detectors.records import Errors, Level, Training, training_files
 from rq_benchmark.drawing import draw_boxes
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, house_style, panel, render
 from rq_benchmark.reports.results import counted, file_name, game_title

@@ -7,7 +7,7 @@ from statistics import fmean
 from rq_agent.errors import choose
 from rq_agent.stored import Stored, read_json
 from rq_benchmark.counts import format_count
-from rq_benchmark.detectors.rcnn_records import Errors, Score, Speed, Training
+from rq_benchmark.detectors.records import Errors, Score, Speed, Training
 from rq_benchmark.reports import detector_figures as figures
 from rq_benchmark.reports.document import Heading, Part, Picture
 from rq_benchmark.reports.drawing import render

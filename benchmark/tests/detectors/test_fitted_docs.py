@@ -12,7 +12,7 @@ import pytest
 from rq_agent.games import GAMES
 from rq_agent.stored import read_json
 from rq_benchmark.cli import main
-from rq_benchmark.detectors.scoring import Score
+from rq_benchmark.detectors.records import Score
 
 ROOT = Path(__file__).parents[3]
 RECORDS = ROOT / "results/detectors"

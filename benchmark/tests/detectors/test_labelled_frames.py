@@ -18,7 +18,8 @@ from rq_agent.stored import read_json
 from rq_benchmark.cli import main
 from rq_benchmark.detectors import dataset, voc
 from rq_benchmark.detectors.fitting import fit, fit_folder
-from rq_benchmark.detectors.scoring import Score, accuracies, score
+from rq_benchmark.detectors.records import Score
+from rq_benchmark.detectors.scoring import accuracies, score
 
 BARE = 'format = 1\nrom = "seaquest"\ntitle = "Bare"\nplayfield = [8, 46, 160, 153]\n'
 SHIFTED = """

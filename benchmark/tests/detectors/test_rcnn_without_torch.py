@@ -21,7 +21,7 @@ from rq_benchmark.detection import read_frame
 from rq_benchmark.detectors import scoring, voc
 from rq_benchmark.detectors.dataset import labelled
 from rq_benchmark.detectors.errors import Faulty
-from rq_benchmark.detectors.rcnn_records import Errors, Example, Speed, Training
+from rq_benchmark.detectors.records import Errors, Example, Speed, Training
 from rq_benchmark.records import Settings
 from rq_benchmark.reports.detectors import detector_parts, errors_table
 from rq_benchmark.reports.drawing import house_style

@@ -8,7 +8,7 @@ from rq_benchmark.cli.classes import Classes, split_classes
 from rq_benchmark.cli.common import Count, Json, show
 
 if TYPE_CHECKING:
-    from rq_benchmark.detectors.scoring import Accuracy, Score
+    from rq_benchmark.detectors.records import Accuracy, Score
 
 
 def dataset(

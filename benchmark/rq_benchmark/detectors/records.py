@@ -1,4 +1,4 @@
-"""The records of `detector train`, `speed` and `errors`. Reading needs no torch or emulator."""
+"""What `detector score`, `train`, `speed` and `errors` write. Reading needs no emulator."""
 
 import zlib
 from pathlib import Path
@@ -10,34 +10,46 @@ from rq_agent.scene import HEIGHT, WIDTH, Screen
 from rq_agent.stored import Stored
 
 
-class _Accuracy(Struct, frozen=True):
+class Accuracy(Struct, frozen=True, kw_only=True):
+    """Walls are counted in pixels. A share of nothing is None."""
+
+    labelled: int
+    found: int
+    matched: int
     precision: float | None
     recall: float | None
     f1: float | None
-    centroid_error: float | None
+    centroid_error: float | None  # the mean over matches, in pixels
 
 
-class _Agreement(Struct, frozen=True):
-    same_frames: float | None
+class Agreement(Struct, frozen=True, kw_only=True):
+    """Of relations, on still frames where the labels or the detector have an agent."""
+
+    frames: int
+    same_frames: float | None  # the share on which every atom is the same
+    same_atoms: float | None  # of atoms true on either side, the share true on both
 
 
-class _Ram(Struct, frozen=True):
-    alive: int
-    near: int
+class RamAgreement(Struct, frozen=True, kw_only=True):
+    alive: int  # frames on which RAM has the agent alive, though it may not be drawn
+    found: int  # of those, with an agent detected
+    near: int  # of those, close enough to where RAM has it to match
+    error: float | None  # the mean distance, in pixels
+    dying: int
+    ghosts: int  # dying frames with an agent detected
 
 
 class Score(Stored, frozen=True, kw_only=True):
-    """What a report shows of `scoring.Score`, whose module needs the emulator."""
-
     detector: str
     game: str
-    reference: str
+    reference: str  # who made the labels
     frames: int
-    held_out: bool
-    overall: _Accuracy
-    kinds: dict[str, _Accuracy]
-    relations: dict[str, _Agreement]
-    ram: _Ram | None
+    held_out: bool  # the frames are a dataset's held-out ones
+    overall: Accuracy  # all objects together, without the walls
+    kinds: dict[str, Accuracy]
+    relations: dict[str, Agreement]  # by relation set
+    ram: RamAgreement | None
+    seconds_a_frame: float  # by the clock
     cpu_seconds_a_frame: float
 
 
