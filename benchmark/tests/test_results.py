@@ -1,53 +1,109 @@
-"""The figures in the README and the manual are those of the records in results/."""
+"""The figures in the README, the manual and the report are those of the records in results/."""
 
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
 
-from rq_benchmark.reports.results import read_results
-from rq_benchmark.reports.sentences import against_bbf
-from rq_benchmark.reports.table2 import table2_rows
-from rq_benchmark.reports.transfer import transfers
+from rq_baselines.published import published_score
+from rq_benchmark.counts import format_count
+from rq_benchmark.reports import write_report
+from rq_benchmark.reports.results import game_title
+from rq_benchmark.reports.transfer import ratio_text
 
 ROOT = Path(__file__).parents[2]
-README, RQ_NET, REPORT = (
-    (ROOT / page).read_text("utf-8")
-    for page in ("README.md", "docs/rq-net.md", "results/report.md")
+RESULTS = ROOT / "results"
+README, RQ_NET, RQ_CAUSAL = (
+    " ".join((ROOT / page).read_text("utf-8").split())
+    for page in ("README.md", "docs/rq-net.md", "docs/rq-causal.md")
 )
 
 
 @pytest.fixture(scope="module")
-def results():
-    return read_results(ROOT / "results")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("redrawn") / "results"
+    drawn = shutil.ignore_patterns("report.*", "figures", "tables", "ablation")
+    return write_report(shutil.copytree(RESULTS, folder, ignore=drawn))
 
 
-def test_every_score_of_ours_is_quoted_as_recorded(results):
-    ours = [row for rows in table2_rows(results).values() for row in rows if row.kind == "ours"]
-    assert ours
-    for row in ours:
-        assert f"{row.mean:,.1f}" in REPORT
-        if row.arm.startswith("rq-net"):
-            spread = f" | {row.sd_runs:,.0f}" if row.sd_runs else ""
-            assert f"{row.mean:,.0f}{spread}" in RQ_NET
-        if row.protocol != "machado":
-            assert f"{row.mean:,.0f}" in README
+def row(*cells):
+    texts = (each if isinstance(each, str) else f"{each:,.0f}" for each in cells)
+    return f"| {' | '.join(texts)} |"
 
 
-def test_the_ratio_to_bbf_is_quoted_as_recorded(results):
-    (ratio,) = against_bbf(results).values()
-    assert all(f"{ratio:.2f} times" in page for page in (README, RQ_NET, REPORT))
+def ours(report, name, protocol, scored_on):
+    wanted = name, protocol, scored_on
+    return [each for each in report.table2 if (each.name, each.protocol, each.scored_on) == wanted]
 
 
-def test_each_transfer_ratio_is_quoted_as_recorded(results):
-    tested = [pair.against["scratch"] for pair in transfers(results) if pair.tested]
-    ratios = [each.area.test.ratio.value for each in tested if not isinstance(each, str)]
-    assert ratios
-    assert all(f"{ratio:.2f}" in page for ratio in ratios for page in (README, RQ_NET, REPORT))
+def test_the_report_and_its_tables_are_what_the_records_give(report):
+    redrawn = Path(report.markdown).parent
+    for pattern in "tables/*", "figures/*":
+        assert {p.name for p in RESULTS.glob(pattern)} == {p.name for p in redrawn.glob(pattern)}
+    for file in [*redrawn.glob("report.*"), *redrawn.glob("tables/*.tex")]:
+        kept = RESULTS / file.relative_to(redrawn)
+        # Pictures differ between releases of matplotlib.
+        old, new = (re.sub(r'"data:[^"]*"', "", each.read_text("utf-8")) for each in (kept, file))
+        assert old.split() == new.split(), f"Run `rqbench report results` for {file.name}."
+
+
+def test_the_papers_claims_have_the_reports_verdicts(report):
+    for claim in report.claims:
+        assert row(claim.claim, claim.headline) in README
+
+
+def test_the_papers_agent_is_quoted_as_recorded(report):
+    arms = [each for each in ours(report, "rq", "paper", "frozen") if each.game == "riverraid"]
+    assert arms
+    for each in arms:
+        budget = each.note.removeprefix("after ") or f"{format_count(each.frames)} frames"
+        assert row(f"`rq`, reward `{each.reward}`", budget, each.runs, each.mean) in README
+
+
+def test_the_scores_at_400k_are_quoted_as_recorded(report):
+    rows = ours(report, "rq-net", "dopamine", "frozen")
+    bbf = [published_score(each.game, "bbf_rr8", 400_000).mean for each in rows]
+    assert row("`rq-net`, 400k frames", *(each.mean for each in rows)) in README
+    assert row("BBF, 400k frames", *bbf) in README
+    for each, theirs in zip(rows, bbf, strict=True):
+        assert row(game_title(each.game), each.mean, each.sd_runs, theirs) in RQ_NET
+    (ratio,) = report.over_bbf.values()
+    assert all(f"{ratio:.2f} times BBF" in page for page in (README, RQ_NET))
+
+
+def test_the_long_runs_are_quoted_as_recorded(report):
+    rows, frozen = (ours(report, "rq-net", "machado", kind) for kind in ("training", "frozen"))
+    dqn = [published_score(each.game, "dqn", 200_000_000).mean for each in rows]
+    assert row("`rq-net`, 10M or 4M frames", *(each.mean for each in rows)) in README
+    assert row("DQN, 200M frames", *dqn) in README
+    for each, still, theirs in zip(rows, frozen, dqn, strict=True):
+        title, frames = game_title(each.game), format_count(each.frames)
+        assert row(title, frames, each.mean, each.sd_runs, still.mean, theirs) in RQ_NET
+
+
+def test_each_transfer_of_rq_net_is_quoted_as_recorded(report):
+    pairs = [rivals for arm, rivals in report.transfers.items() if arm.startswith("rq-net")]
+    assert pairs
+    for rivals in pairs:
+        scratch, shuffled = rivals["scratch"], rivals["shuffled"]
+        cells = (f"{ratio_text(each.area)}, `{each.verdict}`" for each in (scratch, shuffled))
+        assert row(*cells) in RQ_NET
+        assert f"{scratch.area.test.ratio.value:.2f} (`{scratch.verdict}`)" in README
+
+
+def test_rq_causal_is_quoted_as_recorded(report):
+    (games,), (parts,) = report.against.values(), report.parts.values()
+    for name, each in (games | parts).items():
+        area = each.alone.area
+        cells = area.test.baseline_mean, area.test.other_mean, ratio_text(area)
+        assert row(name, *cells, f"{each.p_value:.2g}", f"`{each.verdict}`") in RQ_CAUSAL
+    for game, each in games.items():
+        assert f"{each.alone.area.test.ratio.value:.2f} on {game} (`{each.verdict}`)" in README
 
 
 def test_the_ablation_is_quoted_as_recorded():
     rows = runpy.run_path(str(ROOT / "examples/ablation/table.py"))["rows"]
-    quoted = dict(re.findall(r"^\| `(no-[a-z-]+)` \| .* \| (.*) \|$", RQ_NET, re.M))
-    assert dict(rows(ROOT / "results/ablation")) == quoted
+    quoted = dict(re.findall(r"\| `(no-[a-z-]+)` \| [^|]* \| ([^|]*) \|", RQ_NET))
+    assert dict(rows(RESULTS / "ablation")) == quoted
