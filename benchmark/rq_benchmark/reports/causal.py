@@ -7,7 +7,7 @@ from rq_benchmark.reports.contests import Contest
 from rq_benchmark.reports.document import Heading, Part, Picture
 from rq_benchmark.reports.drawing import render
 from rq_benchmark.reports.figure7 import KEY, common_edges, figure7
-from rq_benchmark.reports.figures import arms_figure
+from rq_benchmark.reports.figures import BY_FRAMES, arms_figure
 from rq_benchmark.reports.results import Results, Runs, counted, game_title
 from rq_benchmark.reports.sentences import introduce
 
@@ -18,7 +18,6 @@ _METHOD = (
     "describe: they give the frames at which an arm's median run first averages the baseline's "
     "final score over a twentieth of the budget, which a noisy curve can do by luck."
 )
-_BANDS = "A band is a pointwise 95% interval over runs, where there are several."
 
 
 def against_parts(contests: list[Contest], results: Results) -> Iterator[Part]:
@@ -30,7 +29,7 @@ def against_parts(contests: list[Contest], results: Results) -> Iterator[Part]:
             Picture(
                 f"against-{runs.name}",
                 render(arms_figure(game, {baseline.label: baseline, runs.label: runs}, results)),
-                f"{_described(runs)} The baseline is {_described(baseline)} {_BANDS}",
+                f"{_described(runs)} The baseline is {_described(baseline)} {BY_FRAMES}",
             )
             for game, (baseline, runs) in contest.pairs.items()
             if baseline.records and runs.records
@@ -49,7 +48,7 @@ def partial_parts(contests: list[Contest], results: Results) -> Iterator[Part]:
         arms = {row: runs for row, (_, runs) in contest.pairs.items() if runs.records}
         if scratch.records and arms:
             figure = arms_figure(contest.title, {"scratch": scratch} | arms, results)
-            caption = f"Scratch is {_described(scratch)} {_BANDS}"
+            caption = f"Scratch is {_described(scratch)} {BY_FRAMES}"
             yield [Picture(f"parts-{contest.name}", render(figure), caption)]
         yield from _verdicts(contest)
 

@@ -56,8 +56,9 @@ def efficiency_parts(results: Results) -> Iterator[Part]:
     by_game = {game: arms for game, arms in results.trained().items() if arms}
     if by_game:
         caption = (
-            "Coloured lines are our training scores, averaged over runs and named by agent, reward "
-            "and protocol. Filled dots are frozen play at the end. Hollow marks are published. "
+            "Coloured lines are the mean scores of our training episodes, averaged over runs and "
+            "named by agent, reward and protocol. Filled dots are frozen play at the end. Hollow "
+            "marks are published. "
         ) + published_caption(list(by_game))
         files = render(efficiency_figure(by_game, results))
         yield [Picture("score-against-frames", files, caption, wide=len(by_game) > 1)]
@@ -114,8 +115,7 @@ def _transfer_parts(transfer: Transfer, results: Results) -> Iterator[Part]:
         Picture(
             f"figure6-{runs.name}-frames",
             render(figures.figure6_by_frames(transfer, results)),
-            "By frames, with the controls. A band is a pointwise 95% interval over runs, "
-            "where there are several.",
+            f"By frames, with the controls. {figures.BY_FRAMES}",
         ),
     ]
     yield from map(transfer.sentence, RIVALS)

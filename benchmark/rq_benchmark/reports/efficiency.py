@@ -15,7 +15,7 @@ from rq_benchmark.counts import format_count
 from rq_benchmark.reports.drawing import GREY, add_legend
 from rq_benchmark.reports.results import Results, Runs, game_title
 from rq_benchmark.reports.scores import frozen_score, scores
-from rq_benchmark.stats.curves import common_span
+from rq_benchmark.stats.curves import Curve, Floats, common_span
 
 _MARKERS = {
     "dqn": "s",
@@ -52,10 +52,18 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
 def _draw_ours(axes: Axes, runs: Runs, label: str, colour: str) -> None:
     end = common_span(runs.curves)[1]
     edges = np.geomspace(min(10_000, end / 10), end, _BINS + 1)
-    mean = np.mean([curve.heights(edges) for curve in runs.curves], axis=0)
-    axes.plot((edges[:-1] + edges[1:]) / 2, mean, color=colour, lw=1.6, label=label)
+    mean = np.mean([_episode_means(curve, edges) for curve in runs.curves], axis=0)
+    centres, known = (edges[:-1] + edges[1:]) / 2, ~np.isnan(mean)
+    axes.plot(centres[known], mean[known], color=colour, lw=1.6, label=label)
     if frozen := frozen_score(runs):
         axes.plot(runs.frames, frozen.mean, "o", color=colour, mec="white", ms=7)
+
+
+def _episode_means(curve: Curve, edges: Floats) -> Floats:
+    """Episodes count equally, as in published scores. A curve's height favours the long ones."""
+    ends = np.minimum(curve.frames, curve.end)
+    totals, counts = (np.histogram(ends, edges, weights=each)[0] for each in (curve.scores, None))
+    return np.asarray(totals / np.where(counts, counts, np.nan))
 
 
 def _draw_published(axes: Axes, game: str) -> None:

@@ -17,6 +17,11 @@ from rq_benchmark.stats.curves import Floats, common_span
 from rq_benchmark.stats.measures import BINS
 
 WINDOW = 1000  # episodes that the paper's Figure 6 averages over
+BY_FRAMES = (
+    "As in the area, an episode counts by its length, which usually lifts a curve above the plain "
+    "mean of its episodes. The flat lines are plain means. A band is a pointwise 95% interval over "
+    "runs, where there are several."
+)
 _COLOURS = {"scratch": RED, "transfer": BLUE, "shuffled": "#e69f00", "blind": "#009e73"}
 
 
@@ -90,7 +95,7 @@ class _Line(NamedTuple):
 
 
 def _by_frames(title: str, lines: list[_Line], results: Results) -> Figure:
-    figure, axes = panel(title, "training frames", "score of training episodes")
+    figure, axes = panel(title, "training frames", "training score, weighted by frames")
     end = common_span([curve for line in lines for curve in line.runs.curves])[1]
     means = []
     for runs, label, colour, thick in lines:

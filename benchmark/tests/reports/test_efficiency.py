@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from rq_benchmark.plan import run_folder
+from rq_benchmark.records import Logged, write_episodes
+from rq_benchmark.reports.efficiency import efficiency_figure
+from rq_benchmark.reports.results import read_results
+
+ONE_RUN = """
+control_episodes = 0
+[[train]]
+name = "a"
+games = ["riverraid"]
+frames = "1M"
+runs = 1
+"""
+
+
+def drawn(experiment, lengths, scores):
+    out = experiment(ONE_RUN, lambda *_: 500)
+    log = map(Logged, np.cumsum(lengths).tolist(), scores)
+    write_episodes(run_folder(out, "a-riverraid", 0), log, ["riverraid"])
+    results = read_results(out)
+    return efficiency_figure(results.trained(), results).axes[0].lines[0].get_ydata()
+
+
+def test_episodes_count_equally_as_in_the_published_scores_beside_them(experiment):
+    """Weighted by length, these would average 820."""
+    assert drawn(experiment, [10, 90] * 10_000, [100, 900] * 10_000) == pytest.approx(500, rel=0.02)
+
+
+def test_a_stretch_in_which_no_episode_ends_has_no_point(experiment):
+    assert drawn(experiment, [400_000, 700_000], [100, 900]).tolist() == [100, 900]
