@@ -1,6 +1,5 @@
 """The pages on fitted detectors quote their records, and the commands for a new game run."""
 
-import json
 import re
 import shutil
 from hashlib import sha256
@@ -8,11 +7,13 @@ from pathlib import Path
 from statistics import mean
 
 import pytest
+from msgspec.structs import replace
 
 from rq_agent.games import GAMES
 from rq_agent.stored import read_json
 from rq_benchmark.cli import main
 from rq_benchmark.detectors.records import Score
+from rq_benchmark.records import read_record
 
 ROOT = Path(__file__).parents[3]
 RECORDS = ROOT / "results/detectors"
@@ -22,11 +23,11 @@ DETECTORS, NEW_GAME = (
 
 
 def runs(folder):
-    return [json.loads(path.read_bytes()) for path in sorted(folder.glob("seed-*/run.json"))]
+    return [read_record(each) for each in sorted(folder.glob("seed-*"))]
 
 
 def means(records):
-    return [mean(record["evaluations"][-1]["scores"]) for record in records]
+    return [record.final.mean for record in records]
 
 
 def rows(game):
@@ -65,11 +66,8 @@ def test_the_runs_differ_only_in_their_detector_which_is_kept(game):
     pairs = list(zip(runs(folder), runs(ROOT / f"results/runs/rq-net-400k-{game}"), strict=False))
     assert len(pairs) == len(runs(folder)) >= 3
     for fitted, described in pairs:
-        assert fitted["digests"]["the detector's file"] == digest
-        for record in fitted, described:
-            del record["settings"]["detector"]
-            record["settings"]["parameters"].setdefault("mirror", 1)  # older records lack it
-        assert fitted["settings"] == described["settings"]
+        assert fitted.digests["the detector's file"] == digest
+        assert replace(fitted.settings, detector="fast") == described.settings
 
 
 def test_the_new_games_page_runs_and_quotes_its_records(tmp_path, monkeypatch, capsys):
