@@ -64,7 +64,7 @@ def test_the_runs_differ_only_in_their_detector_which_is_kept(game):
     folder = RECORDS / "fitted-runs" / game
     digest = sha256((folder / f"fitted-{game}.toml").read_bytes()).hexdigest()[:16]
     pairs = list(zip(runs(folder), runs(ROOT / f"results/runs/rq-net-400k-{game}"), strict=False))
-    assert len(pairs) == len(runs(folder)) >= 3
+    assert len(pairs) == len(runs(folder)) == (5 if game == "space_invaders" else 3)
     for fitted, described in pairs:
         assert fitted.digests["the detector's file"] == digest
         assert replace(fitted.settings, detector="fast") == described.settings
