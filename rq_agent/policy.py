@@ -74,7 +74,10 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        return cls(*read_archive(Path(path), Origin, "policy"), name=str(path))
+        origin, arrays = read_archive(Path(path), Origin, "policy")
+        for name in not_finite(arrays):
+            raise InputError(f"{path} has values in {name!r} that are not finite. Train again.")
+        return cls(origin, arrays, str(path))
 
     def save(self, path: Path) -> None:
         write_archive(path, self.origin, self.arrays, compress=True)
@@ -104,6 +107,10 @@ def arrays_in(part: str, agent: type) -> tuple[str, ...]:
     return choose("part", part, parts)
 
 
+def not_finite(arrays: Arrays) -> list[str]:
+    return [name for name, array in arrays.items() if not np.isfinite(array).all()]
+
+
 def copy_into(live: Arrays, saved: Arrays, source: str) -> None:
     for name, array in live.items():
         if name not in saved or (saved[name].shape, saved[name].dtype) != (
@@ -114,6 +121,4 @@ def copy_into(live: Arrays, saved: Arrays, source: str) -> None:
                 f"{source} has no {array.dtype} array {name!r} of shape {array.shape}, "
                 "which this agent needs. Use the agent that made it."
             )
-        if not np.isfinite(saved[name]).all():
-            raise InputError(f"{source} has values in {name!r} that are not finite. Train again.")
         array[...] = saved[name]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 
-from rq_agent.agent import Agent, Setup
+from rq_agent.agent import Agent, Arrays, Setup
 from rq_agent.detectors import detector_file
 from rq_agent.errors import InputError
 from rq_agent.learners import LEARNERS
@@ -38,6 +39,13 @@ def make_agent(name: str, setup: Setup) -> Agent:
         found = agent_class(name)
         agent: Agent = found(setup) if name in AGENTS else Checked(found, setup)
     return agent
+
+
+def frozen_agent(name: str, setup: Setup, policy: Arrays, source: str = "The agent") -> Agent:
+    """A new agent that holds a copy of `policy`, and acts greedily on it."""
+    frozen = make_agent(name, replace(setup, frozen=True))
+    copy_into(frozen.policy, policy, source)
+    return frozen
 
 
 @contextmanager
@@ -85,9 +93,8 @@ def open_policy(
     policy = Policy.load(path)
     relation_set = load_relations(named_by(policy, "relations", relations))
     policy.check(relation_set)
-    setup = Setup(relation_set, rng or Random(0), policy.origin.parameters, frozen=True)
-    frozen = make_agent(named_by(policy, "agent", agent), setup)
-    copy_into(frozen.policy, policy.arrays, policy.name)
+    setup = Setup(relation_set, rng or Random(0), policy.origin.parameters)
+    frozen = frozen_agent(named_by(policy, "agent", agent), setup, policy.arrays, policy.name)
     return policy, relation_set, frozen
 
 

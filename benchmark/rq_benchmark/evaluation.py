@@ -41,31 +41,40 @@ class FrozenPlay:
     seed: int
     trained_frames: int = 0
 
+    def environment(self) -> Environment:
+        seed = derive(self.seed, "evaluation")
+        return Environment(
+            self.game, self.relations, seed=seed, protocol=self.protocol, detector=self.detector
+        )
+
+    def episode(self, environment: Environment, number: int, watch: Watch | None = None) -> Episode:
+        """`environment` is as the episodes before this one left it."""
+        self.rng.seed(derive(derive(self.seed, "evaluation"), number))
+        with blaming(self.agent, self.detector):
+            return play(environment, _Jittery(self.player, self.rng, self.epsilon), watch=watch)
+
     def episodes(
         self, count: int, watch: Callable[[Environment], Watch] | None = None
     ) -> Iterator[Episode]:
-        seed = derive(self.seed, "evaluation")
-        environment = Environment(
-            self.game, self.relations, seed=seed, protocol=self.protocol, detector=self.detector
-        )
-        player = _Jittery(self.player, self.rng, self.epsilon)
+        environment = self.environment()
         watcher = watch(environment) if watch else None
-        with blaming(self.agent, self.detector):
-            for episode in range(count):
-                self.rng.seed(derive(seed, episode))
-                yield play(environment, player, watch=watcher)
+        for number in range(count):
+            yield self.episode(environment, number, watcher)
 
     @property
     def epsilon(self) -> float:
         protocol = choose("protocol", self.protocol, PROTOCOLS)
         return 0.0 if self.agent in CONTROLS else protocol.evaluation_epsilon
 
-    def evaluate(self, count: int, progress: Progress, trained_episodes: int = 0) -> Evaluation:
+    def evaluate(self, count: int, progress: Progress) -> Evaluation:
         check_range("The number of episodes", count, 1, MAX_EVALUATION_EPISODES)
         scores = []
         for episode in self.episodes(count):
             scores.append(episode.score)
             progress(len(scores) / count)
+        return self.result(scores)
+
+    def result(self, scores: list[int], trained_episodes: int = 0) -> Evaluation:
         return Evaluation(
             frames=self.trained_frames,
             episodes=trained_episodes,

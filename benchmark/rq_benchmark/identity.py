@@ -133,7 +133,7 @@ def _own_code() -> str:
     """The code that plays. Reports and statistics can change without outdating a run."""
     harness = [
         Path(__file__).with_name(name)
-        for name in ("agents.py", "evaluation.py", "own_agents.py", "training.py")
+        for name in ("agents.py", "evaluation.py", "own_agents.py", "run.py", "training.py")
     ]
     paths = [*sorted(Path(rq_agent.__file__).parent.rglob("*.py")), *harness]
     return _digest(path.read_bytes() for path in [*paths, Path(rq_baselines.controls.__file__)])

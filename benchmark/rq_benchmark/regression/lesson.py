@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from rq_agent.actions import ACTIONS, JOYSTICK
 from rq_agent.agent import Observation, Setup
 from rq_agent.learners.rq_causal import RQCausal
-from rq_agent.policy import copy_into
 from rq_agent.relations import RelationSet, Thing, Walls, for_each
-from rq_benchmark.agents import agent_class, make_agent
+from rq_benchmark.agents import agent_class, frozen_agent, make_agent
 from rq_benchmark.regression.pins import Close, Pin, Pins, digest, draws, sketch
 
 Pay = Callable[[Observation, int], float]
@@ -61,8 +60,7 @@ def teach(name: str, pay: Pay = matching) -> Pins:
     if all(np.array_equal(array, before[part]) for part, array in agent.policy.items()):
         raise RuntimeError(f"{name} learned nothing in {_DECISIONS} decisions: lengthen the lesson")
 
-    frozen = make_agent(name, Setup(_RELATIONS, rng, frozen=True))
-    copy_into(frozen.policy, agent.policy, name)
+    frozen = frozen_agent(name, Setup(_RELATIONS, rng), agent.policy)
     defaults = [
         getattr(agent_class(name), key, None) for key in ("parameters", "relations", "reward")
     ]

@@ -2,25 +2,23 @@
 
 import time
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 
 from ale_py import ALEState
 from msgspec import Struct
 
-from rq_agent.agent import Agent, Observation, Setup
+from rq_agent.agent import Agent, Observation
 from rq_agent.emulator import load_rom
 from rq_agent.environment import Environment
 from rq_agent.episode import play
-from rq_agent.policy import copy_into
-from rq_benchmark.agents import make_agent
+from rq_benchmark.agents import frozen_agent
 from rq_benchmark.estimate import bare_seconds
 from rq_benchmark.experiment import Experiment, Train
 from rq_benchmark.identity import identify
 from rq_benchmark.plan import make_plan
 from rq_benchmark.records import Settings
+from rq_benchmark.run import Run
 from rq_benchmark.scheduling.runner import run_plan
-from rq_benchmark.training import Run
 
 _WARM_UP = 5_000  # frames: enough for each built-in agent to start learning
 
@@ -43,10 +41,7 @@ def agent_speed(settings: Settings, frames: int) -> AgentSpeed:
         run = Run(settings)
         (environment,) = run.environments
         training, bare = _beside_bare(environment, run.agent, budget, learns=True)
-    frozen = make_agent(
-        settings.agent, Setup(run.relations, Random(0), settings.parameters, frozen=True)
-    )
-    copy_into(frozen.policy, run.agent.policy, "The agent")
+    frozen = frozen_agent(settings.agent, run.setup, run.agent.policy)
     environment = Environment(settings.game, run.relations, protocol=settings.protocol)
     evaluation, _ = _beside_bare(environment, frozen, frames, learns=False)
     return AgentSpeed(

@@ -60,7 +60,7 @@ def _play(game: str, frames: int) -> tuple[list[Scene], tuple[str, ...]]:
     from rq_agent.episode import play
     from rq_benchmark.identity import identify
     from rq_benchmark.records import Settings
-    from rq_benchmark.training import Run
+    from rq_benchmark.run import Run
 
     run = Run(
         identify(Settings(game=game, agent="rq-net", frames=frames, seed=SEED), None).settings

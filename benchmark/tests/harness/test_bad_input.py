@@ -20,7 +20,7 @@ from rq_benchmark.cli import main
 from rq_benchmark.detection import read_frame
 from rq_benchmark.detectors import dataset, voc
 from rq_benchmark.records import Settings
-from rq_benchmark.training import Run
+from rq_benchmark.run import Run
 
 FRAMES = Path(__file__).parents[3] / "fixtures/frames"
 GAME = GAMES["riverraid"].read_text("utf-8")

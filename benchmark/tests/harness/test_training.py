@@ -94,6 +94,57 @@ def test_an_interrupted_run_resumes_to_the_same_outcome(changes, tmp_path, monke
     assert not (tmp_path / "resumed/checkpoint.npz").exists()
 
 
+RESTLESS = """
+import numpy as np
+class Agent:
+    def __init__(self, setup):
+        self.acted = np.zeros(1, np.int64)
+        self.policy, self.memory = {}, {"acted": self.acted, "best": np.array([-np.inf])}
+    def act(self, observation):
+        self.acted += 1
+        return int(self.acted[0] // 7 % 18)
+    def learn(self, action, reward, after): pass
+"""
+
+
+@pytest.mark.parametrize("agent", ["rq", "rq-net", "rq-causal", "random", "restless.py:Agent"])
+def test_an_interrupted_evaluation_goes_on_from_its_last_episode(agent, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "restless.py").write_text(RESTLESS)
+    settings = replace(SHORT, agent=agent, evaluate_at=(4_000,), evaluation_episodes=3)
+    whole, resumed = [], []
+    train(settings, "whole", whole.append)
+
+    def interrupt(share):
+        if share == whole[-3]:  # with two of the three episodes to go
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, "resumed", interrupt)
+    train(settings, "resumed", resumed.append)
+    assert resumed == whole[-3:]
+    assert outcome(tmp_path / "resumed") == outcome(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("evaluate_at", [(), (1,)])
+def test_a_run_that_diverges_is_refused_with_or_without_a_test(tmp_path, evaluate_at):
+    diverged = RESTLESS.replace("= {}, ", '= {"w": np.array([np.nan])}, ')
+    (tmp_path / "diverged.py").write_text(diverged)
+    agent = f"{tmp_path}/diverged.py:Agent"
+    with pytest.raises(InputError, match="Learning diverged: 'w' is not finite"):
+        train(replace(SHORT, agent=agent, frames=1, evaluate_at=evaluate_at), tmp_path / "run")
+    assert not (tmp_path / "run/policy.npz").exists()
+
+
+def test_a_policy_that_is_not_finite_is_refused(trained, tmp_path):
+    policy = Policy.load(trained / "policy.npz")
+    policy.arrays["q"][0, 0] = np.inf
+    policy.save(tmp_path / "policy.npz")
+    with pytest.raises(InputError, match="values in 'q' that are not finite"):
+        evaluate(tmp_path / "policy.npz")
+
+
 def test_a_killed_run_resumes_to_the_same_outcome(tmp_path):
     settings = replace(SHORT, frames=15_000)
     code = (
