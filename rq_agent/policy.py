@@ -74,6 +74,8 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        if Path(path).is_dir() or Path(path).suffix in (".json", ".csv"):
+            raise InputError(f"{path} is no policy file. Give the policy.npz in a run's folder.")
         origin, arrays = read_archive(Path(path), Origin, "policy")
         for name in not_finite(arrays):
             raise InputError(f"{path} has values in {name!r} that are not finite. Train again.")

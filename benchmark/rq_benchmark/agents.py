@@ -93,9 +93,14 @@ def open_policy(
     policy = Policy.load(path)
     relation_set = load_relations(named_by(policy, "relations", relations))
     policy.check(relation_set)
-    setup = Setup(relation_set, rng or Random(0), policy.origin.parameters)
-    frozen = frozen_agent(named_by(policy, "agent", agent), setup, policy.arrays, policy.name)
-    return policy, relation_set, frozen
+    name, parameters = named_by(policy, "agent", agent), policy.origin.parameters
+    if name in LEARNERS and parameters.keys() - getattr(agent_class(name), "parameters", {}):
+        raise InputError(
+            f"{policy.name} is a policy of {policy.origin.agent}, and not of {name}. "
+            "Use the agent that made it."
+        )
+    setup = Setup(relation_set, rng or Random(0), parameters)
+    return policy, relation_set, frozen_agent(name, setup, policy.arrays, policy.name)
 
 
 def shuffle_relations(agent: Agent, seed: int) -> None:

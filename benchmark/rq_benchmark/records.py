@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from rq_agent.errors import InputError
 from rq_agent.files import write
-from rq_agent.stored import Stored, read_json
+from rq_agent.stored import Stored, read_json, write_json
 
 STARTED = "settings.json"  # written first, and removed once RECORD is there
 CHECKPOINT = "checkpoint.npz"
@@ -141,6 +141,13 @@ class Logged(NamedTuple):
 
 def read_record(folder: Path) -> Record:
     return read_json(folder / RECORD, Record, "record")
+
+
+def finish(folder: Path, record: Record) -> None:
+    """Call it last: a folder with a record counts as finished."""
+    write_json(folder / RECORD, record)
+    for leftover in (folder / CHECKPOINT, folder / STARTED, *folder.glob(".*.partial")):
+        leftover.unlink(missing_ok=True)
 
 
 def write_episodes(folder: Path, log: Iterable[Logged], games: list[str]) -> None:

@@ -199,8 +199,10 @@ class Run:
     def restore(self, path: Path) -> None:
         header, arrays = read_archive(path, _Checkpoint, "checkpoint")
         self.log, self.evaluations = header.log, header.evaluations
-        self._test = self._new_test(header.test_scores) if header.test_scores else None
         copy_into(self._arrays(), arrays, str(path))
+        if header.test_scores:
+            self._test = self._new_test(header.test_scores)
+            copy_into(_arrays_of(self._test.agent, "frozen/"), arrays, str(path))
         for emulator, state in zip(self._emulators(), header.emulators, strict=True):
             emulator.restore(state)
 
@@ -209,9 +211,16 @@ class Run:
         return [environment.emulator for environment in (*self.environments, *testing)]
 
     def _arrays(self) -> Arrays:
-        arrays = {"frames_by_game": self._frames_by_game, "actions": self._actions}
-        agents = {"": self.agent} | ({"frozen/": self._test.agent} if self._test else {})
-        for prefix, agent in agents.items():
-            arrays |= {f"{prefix}policy/{name}": each for name, each in agent.policy.items()}
-            arrays |= {f"{prefix}memory/{name}": each for name, each in agent.memory.items()}
-        return arrays
+        return {
+            **_arrays_of(self.agent),
+            **(_arrays_of(self._test.agent, "frozen/") if self._test else {}),
+            "frames_by_game": self._frames_by_game,
+            "actions": self._actions,
+        }
+
+
+def _arrays_of(agent: Agent, prefix: str = "") -> Arrays:
+    return {
+        **{f"{prefix}policy/{name}": array for name, array in agent.policy.items()},
+        **{f"{prefix}memory/{name}": array for name, array in agent.memory.items()},
+    }

@@ -44,6 +44,4 @@ def _complete(run: Run, start: Start, folder: Path, progress: Progress) -> None:
             saved = time.monotonic()
     run.policy().save(folder / records.POLICY)
     records.write_episodes(folder, run.log, start.settings.games)
-    write_json(folder / records.RECORD, run.record(start))
-    for leftover in (checkpoint, folder / records.STARTED, *folder.glob(".*.partial")):
-        leftover.unlink(missing_ok=True)
+    records.finish(folder, run.record(start))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import choose
+from rq_agent.errors import InputError, unknown
 from rq_agent.games.description import Game
 from rq_agent.toml_files import read_toml
 
@@ -13,5 +13,6 @@ GAMES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml")
 
 def load_game(name: str) -> Game:
     """A built-in game by its ROM id, or the description in a .toml file."""
-    path = Path(name) if name.endswith(".toml") else choose("game", name, GAMES)
-    return read_toml(path, Game, "game description", "See docs/games.md.")
+    if name not in GAMES and not name.endswith(".toml"):
+        raise InputError(f"{unknown('game', name, GAMES)} To add one, see docs/new-game.md.")
+    return read_toml(GAMES.get(name, Path(name)), Game, "game description", "See docs/games.md.")

@@ -23,7 +23,16 @@ from rq_agent.policy import Policy
 from rq_agent.references import loaded_files
 from rq_agent.stored import write_json
 from rq_benchmark.identity import check_folder
-from rq_benchmark.records import CHECKPOINT, EPISODES, POLICY, RECORD, STARTED, Record, Settings
+from rq_benchmark.records import (
+    CHECKPOINT,
+    EPISODES,
+    POLICY,
+    RECORD,
+    STARTED,
+    Record,
+    Settings,
+    finish,
+)
 from rq_benchmark.scheduling.jobs import Job, Outcome
 from rq_benchmark.scheduling.processes import Worker
 from rq_benchmark.scheduling.worker import Order
@@ -150,6 +159,4 @@ def unpack(job: Job, own: OwnFiles, files: dict[str, bytes]) -> None:
         for there, here in zip(record.settings.games, start.settings.games, strict=True):
             episodes = episodes.replace(there.encode(), here.encode())
         write(folder / EPISODES, episodes)
-        write_json(folder / RECORD, replace(record, settings=start.settings, commit=start.commit))
-        for leftover in (folder / CHECKPOINT, folder / STARTED, *folder.glob(".*.partial")):
-            leftover.unlink(missing_ok=True)
+        finish(folder, replace(record, settings=start.settings, commit=start.commit))

@@ -183,7 +183,7 @@ CASES = [
             "foreign.npz": "is no rqbench policy",
             "huge.npz": "is no rqbench policy",
             "new.npz": "Upgrade rqbench",
-            "empty": "is a folder",
+            "empty": "Give the policy.npz",
             "none.npz": "No such file",
         },
     ),

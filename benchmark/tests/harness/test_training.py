@@ -99,11 +99,12 @@ import numpy as np
 class Agent:
     def __init__(self, setup):
         self.acted = np.zeros(1, np.int64)
-        self.policy, self.memory = {}, {"acted": self.acted, "best": np.array([-np.inf])}
+        self.policy = {"w": np.array([-np.inf])}
+        self.memory = {"acted": self.acted, "best": np.array([-np.inf])}
     def act(self, observation):
         self.acted += 1
         return int(self.acted[0] // 7 % 18)
-    def learn(self, action, reward, after): pass
+    def learn(self, action, reward, after): self.policy["w"][0] = 1
 """
 
 
@@ -127,13 +128,13 @@ def test_an_interrupted_evaluation_goes_on_from_its_last_episode(agent, tmp_path
     assert outcome(tmp_path / "resumed") == outcome(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("evaluate_at", [(), (1,)])
+@pytest.mark.parametrize("evaluate_at", [(), (9,)])
 def test_a_run_that_diverges_is_refused_with_or_without_a_test(tmp_path, evaluate_at):
-    diverged = RESTLESS.replace("= {}, ", '= {"w": np.array([np.nan])}, ')
+    diverged = RESTLESS.replace("[0] = 1", "[0] = np.nan")
     (tmp_path / "diverged.py").write_text(diverged)
     agent = f"{tmp_path}/diverged.py:Agent"
     with pytest.raises(InputError, match="Learning diverged: 'w' is not finite"):
-        train(replace(SHORT, agent=agent, frames=1, evaluate_at=evaluate_at), tmp_path / "run")
+        train(replace(SHORT, agent=agent, frames=9, evaluate_at=evaluate_at), tmp_path / "run")
     assert not (tmp_path / "run/policy.npz").exists()
 
 
@@ -216,6 +217,14 @@ def test_a_policy_is_refused_under_other_relations_or_agents(trained, tmp_path, 
     with pytest.raises(InputError, match=message):
         train(replace(SHORT, init=str(trained / "policy.npz"), **changes), tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_wrong_file_or_agent_for_a_policy_is_named(trained):
+    for path in (trained, trained / "run.json", trained / "episodes.csv"):
+        with pytest.raises(InputError, match=r"Give the policy\.npz"):
+            evaluate(path)
+    with pytest.raises(InputError, match="a policy of rq, and not of rq-net"):
+        evaluate(trained / "policy.npz", agent="rq-net")
 
 
 def forged(trained, path, **changes):
