@@ -57,8 +57,8 @@ _MACHADO = Source(
     nearest="machado",
     differences="",
     scoring="mean of each run's last 100 training episodes",
-    inferred="figures, frame skip and sticky actions are second-hand; the action set, life-loss "
-    "signal, episode cap, scoring and the 50M column's budget are inferred",
+    inferred="figures, frame skip and sticky actions are second-hand; the games' names, the "
+    "action set, life-loss signal, episode cap, scoring and the 50M column's budget are inferred",
     sd_over="runs",
 )
 _ZOO = Source(
@@ -137,6 +137,9 @@ AGENTS: dict[str, tuple[str, Source]] = {
     "iqn": ("IQN (Dopamine)", _DOPAMINE),
     "btr": ("Beyond The Rainbow", _BTR),
 }
+STICKY_LEARNERS = [  # measured with sticky actions, as our agents are
+    agent for agent, (_, source) in AGENTS.items() if "sticky actions 0.25" in source.protocol
+]
 
 
 def published(game: str, agent: str | None = None, frames: int | None = None) -> list[Published]:

@@ -3,13 +3,15 @@
 from rq_agent.errors import InputError
 from rq_benchmark.detection import detect
 from rq_benchmark.evaluation import evaluate
-from rq_benchmark.main_job import benchmark
+from rq_benchmark.main_job import FailedRunsError, benchmark
 from rq_benchmark.records import Evaluation, Record, Settings, read_record
+from rq_benchmark.reports import write_report
 from rq_benchmark.stats import compare, read_curves
 from rq_benchmark.training import train
 
 __all__ = [
     "Evaluation",
+    "FailedRunsError",
     "InputError",
     "Record",
     "Settings",
@@ -20,4 +22,5 @@ __all__ = [
     "read_curves",
     "read_record",
     "train",
+    "write_report",
 ]

@@ -2,24 +2,23 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ale_py import ALEInterface
 from tabulate import tabulate
 
 from rq_agent.actions import ACTIONS
 from rq_agent.detectors import load_detector
-from rq_agent.emulator import ALE_ACTION, Emulator, load_rom
+from rq_agent.emulator import load_rom
 from rq_agent.errors import choose
-from rq_agent.games import Game, load_game
+from rq_agent.games import load_game
 from rq_agent.protocols import PROTOCOLS
-from rq_agent.scene import Screen
 from rq_benchmark.agents import blaming
 from rq_benchmark.counts import format_count
 from rq_benchmark.evaluation import FrozenPlay
 from rq_benchmark.plan import Plan
 from rq_benchmark.records import MAX_EVALUATION_EPISODES, Settings, check_range
+from rq_benchmark.timing import bare_seconds, seconds_a_frame
 
 # Rough, and used only for estimates.
 _EPISODE_FRAMES = {"rq-net": 7_000}
@@ -27,7 +26,6 @@ _USUAL_EPISODE_FRAMES = 3_500
 _SHARE_OF_BARE_SPEED = {"rq-net": 0.6}
 _USUAL_SHARE = 0.9
 _SLOW = 0.002  # seconds a frame; a detector this slow takes longer than the emulator
-_SCREENS_TIMED, _PATIENCE = 20, 1.0  # seconds
 
 
 def episode_frames(settings: Settings) -> int:
@@ -38,35 +36,6 @@ def expected_frames(settings: Settings) -> int:
     """Evaluation included."""
     episodes = (settings.episodes or 0) + len(settings.evaluate_at) * settings.evaluation_episodes
     return (settings.frames or 0) + episodes * episode_frames(settings)
-
-
-def bare_seconds(ale: ALEInterface, actions: Iterable[int]) -> float:
-    """The time that ALE alone takes to start an episode and play these, with no look at it."""
-    joysticks = [ALE_ACTION[action] for action in actions]
-    started = time.perf_counter()
-    ale.reset_game()
-    for joystick in joysticks:
-        ale.act(joystick)
-        if ale.game_over():
-            break
-    return time.perf_counter() - started
-
-
-def seconds_a_frame(
-    detector: Callable[[Screen], object], game: Game, clock: Callable[[], float]
-) -> float:
-    """On a few frames from the start of a game."""
-    emulator = Emulator(game.rom, PROTOCOLS["paper"], seed=0)
-    emulator.reset()
-    detector(emulator.screen)  # the first call compiles or loads things
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < _SCREENS_TIMED and sum(times) < _PATIENCE):
-        for _ in range(10):
-            emulator.step(ACTIONS.index("FIRE"))
-        started = clock()
-        detector(emulator.screen)
-        times.append(clock() - started)
-    return sum(times) / len(times)
 
 
 def run_seconds(runs: Sequence[Settings]) -> tuple[list[float], dict[str, float]]:

@@ -10,8 +10,9 @@ import pytest
 from rq_baselines.published import published_score
 from rq_benchmark.counts import format_count
 from rq_benchmark.reports import write_report
-from rq_benchmark.reports.results import game_title
-from rq_benchmark.reports.transfer import ratio_text
+from rq_benchmark.reports.results import game_title, read_results
+from rq_benchmark.reports.scores import Sample, difference
+from rq_benchmark.reports.transfer import ratio_text, transfers
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "results"
@@ -80,7 +81,8 @@ def test_the_long_runs_are_quoted_as_recorded(report):
     assert row("DQN, 200M frames", *dqn) in README
     for each, still, theirs in zip(rows, frozen, dqn, strict=True):
         title, frames = game_title(each.game), format_count(each.frames)
-        assert row(title, frames, each.mean, each.sd_runs, still.mean, theirs) in RQ_NET
+        bbf = published_score(each.game, "bbf_rr2", 4_000_000).mean
+        assert row(title, frames, each.mean, each.sd_runs, still.mean, theirs, bbf) in RQ_NET
 
 
 def test_each_transfer_of_rq_net_is_quoted_as_recorded(report):
@@ -91,6 +93,30 @@ def test_each_transfer_of_rq_net_is_quoted_as_recorded(report):
         cells = (f"{ratio_text(each.area)}, `{each.verdict}`" for each in (scratch, shuffled))
         assert row(*cells) in RQ_NET
         assert f"{scratch.area.test.ratio.value:.2f} (`{scratch.verdict}`)" in README
+
+
+@pytest.mark.parametrize(
+    ("protocol", "scored_on", "rival", "frames", "sides"),
+    [
+        ("dopamine", "frozen", "bbf_rr8", 400_000, "+=+=+="),
+        ("machado", "training", "dqn", 200_000_000, "++++=="),
+        ("machado", "training", "bbf_rr2", 4_000_000, "===---"),
+    ],
+)
+def test_the_games_won_and_lost_are_as_the_pages_say(
+    report, protocol, scored_on, rival, frames, sides
+):
+    """In the order of the README's columns: above, within noise or below."""
+    for each, side in zip(ours(report, "rq-net", protocol, scored_on), sides, strict=True):
+        theirs = Sample.published(published_score(each.game, rival, frames))
+        gap = difference(Sample(each.mean, each.sd_runs, each.runs), theirs)
+        assert ("+" if gap.low > 0 else "-" if gap.high < 0 else "=") == side
+
+
+def test_the_count_of_pairs_that_lose_is_as_recorded():
+    pairs = [each for each in transfers(read_results(RESULTS)) if each.pair.block == "rq-net-pairs"]
+    lost = sum(each.mean_area("transfer") < each.mean_area("scratch") for each in pairs)
+    assert all(f"{lost} of the {len(pairs)} " in page for page in (README, RQ_NET))
 
 
 def test_rq_causal_is_quoted_as_recorded(report):

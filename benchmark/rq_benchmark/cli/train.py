@@ -28,7 +28,7 @@ def train(
     only: str | None = None,
     parameters: Annotated[list[str] | None, Parameter(name="--set")] = None,
     evaluate_at: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
-    evaluation_episodes: Count = 100,
+    evaluation_episodes: Count | None = None,
     as_json: Json = False,
 ) -> None:
     """Train one agent. Run again, it resumes.
@@ -64,7 +64,7 @@ def train(
     evaluate_at
         Points of the budget at which to play frozen, like 0 200k 400k.
     evaluation_episodes
-        Episodes at each of those points.
+        Episodes at each of those points. By default, 100.
     """
     from rq_benchmark import estimate, records, training
     from rq_benchmark.agents import own_code_options
@@ -84,8 +84,10 @@ def train(
         init=str(init) if init else None,
         only=only,
         evaluate_at=tuple(map(parse_count, evaluate_at or ())),
-        evaluation_episodes=evaluation_episodes,
+        evaluation_episodes=100 if evaluation_episodes is None else evaluation_episodes,
     )
+    if evaluation_episodes and not evaluate_at:
+        raise InputError("--evaluation-episodes alone evaluates nothing. Add --evaluate-at.")
     if not (out / records.RECORD).exists():
         estimate.warn_if_slow([settings])
     with bar(f"{agent} on {game}") as progress:

@@ -16,8 +16,8 @@ from rq_agent.palette import to_rgb
 from rq_agent.seeds import derive
 from rq_benchmark.detectors.records import Example, Speed, Training, training_files
 from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder, read_for_learning
-from rq_benchmark.estimate import seconds_a_frame
 from rq_benchmark.records import MAX_SEED, check_range
+from rq_benchmark.timing import seconds_a_frame
 
 MAX_EPOCHS = 10_000
 THRESHOLD = 0.5

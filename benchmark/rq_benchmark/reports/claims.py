@@ -134,7 +134,7 @@ def _rising(trained: list[Runs]) -> Claim:
     evidence = (
         f"For {introduce(runs)}, a straight line through the frozen scores changes by "
         f"{rises.mean:+,.0f} points from the first test to the last{interval}. "
-        "The untrained agent's test is left out."
+        f"The untrained agent's test is left out.{_against_untrained(runs)}"
     )
     episodes = _episodes(runs)
     short = episodes < SHORT * CURVE_EPISODES
@@ -147,6 +147,19 @@ def _rise(record: Record) -> float:
     episodes, means = zip(*tests, strict=True)
     span: int = episodes[-1] - episodes[0]
     return linear_regression(episodes, means).slope * span if span else 0
+
+
+def _against_untrained(runs: Runs) -> str:
+    """A flat line says nothing of its height: training may have made the agent worse."""
+    if runs.settings.evaluate_at[0] != 0:
+        return ""
+    tests = [[each.mean for each in record.evaluations] for record in runs.records]
+    before, after = [run[0] for run in tests], [fmean(run[1:]) for run in tests]
+    changes = Sample.of([late - early for early, late in zip(before, after, strict=True)])
+    gap = difference(changes, Sample.exactly(0))
+    interval = f" (change {gap.low:+,.0f} to {gap.high:+,.0f}, at 95%)" if gap else ""
+    later = f"the later tests average {fmean(after):,.0f}{interval}"
+    return f" It scores {fmean(before):,.0f}, and {later}."
 
 
 def _episodes(runs: Runs) -> int:

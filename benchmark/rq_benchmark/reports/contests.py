@@ -40,7 +40,7 @@ class Contest:
                 p_value, reached = f"{found.p_value:.2g}", _reached(*arms, found.alone.budget)
                 rows.append([row, found.verdict, *means, ratio_text(area), p_value, *reached])
         headers = [self.kind, "verdict", "baseline's area", "area", "ratio (95%)", "Holm's p"]
-        headers += ["baseline's final score", "baseline reaches it", "reaches it"]
+        headers += ["baseline's final score", "baseline's frames to it", "frames to it"]
         return Table(self.title, headers, "llrrrrrrr", rows)
 
     def sentence(self, row: str) -> str:

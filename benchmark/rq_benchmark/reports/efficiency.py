@@ -22,7 +22,10 @@ _MARKERS = {
     "paper_rq": "D",
     "sarsa": "v",
     "rainbow": "P",
+    "iqn": "<",
     "dreamerv3": "^",
+    "btr": "X",
+    "bbf_rr2": "p",
     "bbf_rr8": "*",
 }
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a"]
@@ -37,16 +40,26 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
     for index, (game, arms) in enumerate(by_game.items()):
         axes = figure.add_subplot(rows, columns, index + 1, title=game_title(game), xscale="log")
         axes.set(xlabel="training frames", ylabel="" if index % columns else "score")
-        for runs in arms:
-            label = f"Our {runs.label} ({runs.settings.reward}, {runs.settings.protocol})"
+        for runs, label in zip(arms, _labels(arms), strict=True):
             _draw_ours(axes, runs, label, colours[label])
         if random := results.control("random", arms[0].settings):
             level = scores(random)[0].mean
             axes.axhline(level, color=GREY, linestyle=":", lw=1, label="Random play")
         _draw_published(axes, game)
         _scale(axes)
-    add_legend(figure, max(3, columns + 2))
+    add_legend(figure, max(2, columns + 1))
     return figure
+
+
+def _labels(arms: list[Runs]) -> list[str]:
+    """With the budget where two arms would otherwise share a colour."""
+    names = [
+        f"Our {runs.label} ({runs.settings.reward}, {runs.settings.protocol})" for runs in arms
+    ]
+    return [
+        f"{name}, {runs.budget}" if names.count(name) > 1 else name
+        for name, runs in zip(names, arms, strict=True)
+    ]
 
 
 def _draw_ours(axes: Axes, runs: Runs, label: str, colour: str) -> None:

@@ -49,8 +49,11 @@ def figure5(runs: Runs, results: Results) -> Figure:
 
 
 def figure6_by_episodes(transfer: Transfer) -> Figure:
-    figure, axes = panel(transfer.title, "episodes", f"mean score of the last {WINDOW:,} episodes")
-    for role in ("scratch", "transfer"):
+    roles = "scratch", "transfer"
+    longest = max(len(curve.scores) for role in roles for curve in transfer.arms[role].curves)
+    averaged = f"the last {WINDOW:,} episodes" if longest > WINDOW else "all episodes so far"
+    figure, axes = panel(transfer.title, "episodes", f"mean score of {averaged}")
+    for role in roles:
         lines = [running_mean(curve.scores) for curve in transfer.arms[role].curves]
         for line in lines:
             axes.plot(np.arange(len(line)) + 1, line, color=_COLOURS[role], alpha=0.3, lw=0.7)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from rq_agent.files import write
-from rq_benchmark.reports import causal, document, tables
+from rq_benchmark.reports import causal, contest_parts, document, tables
 from rq_benchmark.reports.claims import Claim, judge_claims
 from rq_benchmark.reports.contests import Contest, Outcome, block_contests, part_contests
 from rq_benchmark.reports.detectors import detector_parts
@@ -55,8 +55,8 @@ def write_report(out: str | Path) -> Report:
             "Figure 5: scores during training": [*document.figure5_parts(results)],
             "Figure 6: transfer": [*document.figure6_parts(pairs, results)],
             "Figure 7: the causal model": [*causal.figure7_parts(results)],
-            "One agent against another": [*causal.against_parts(against, results)],
-            "Which part transfers": [*causal.partial_parts(parts, results)],
+            "One agent against another": [*contest_parts.against_parts(against, results)],
+            "Which part transfers": [*contest_parts.partial_parts(parts, results)],
             "Every source and target": [*document.pairs_parts(pairs)],
             "Score against frames": [*document.efficiency_parts(results)],
             "Figures 2 and 3: detectors": [*detector_parts(folder)],

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from math import prod
 
+import numpy as np
+
 from rq_agent.games import GAMES
 from rq_agent.protocols import PROTOCOLS
 from rq_baselines.published import Published, published, published_score
 from rq_benchmark.counts import format_count
 from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.scores import (
+    LAST_EPISODES,
     Sample,
     Score,
     difference,
@@ -16,7 +19,7 @@ from rq_benchmark.reports.scores import (
     scores,
     share_scored,
 )
-from rq_benchmark.reports.table2 import BBF_FRAMES, PAPER_FRAMES, dqn_for
+from rq_benchmark.reports.table2 import BBF_FRAMES, PAPER_FRAMES, dqn_for, strongest_rival
 
 SHORT = 1 / 3  # of the paper's length
 
@@ -43,8 +46,24 @@ def describe(runs: Runs, results: Results) -> str:
         text += f": {', and '.join(_versus_dqn(main, rival) for rival in rivals)}."
     else:
         text += ". No published score is on record for this game."
-    parts = [text, protocol_caveat(runs) if dqn else "", _against_controls(runs, results)]
-    return " ".join(filter(None, [*parts, length_caveat(runs), coverage_caveat(runs)]))
+    parts = [text, protocol_caveat(runs) if dqn else "", _against_strongest(runs)]
+    parts += [_against_controls(runs, results), length_caveat(runs), coverage_caveat(runs)]
+    return " ".join(filter(None, [*parts, _cap_caveat(runs)]))
+
+
+def _against_strongest(runs: Runs) -> str:
+    rival = strongest_rival(runs)
+    if rival is None:
+        return ""
+    name = f"the {rival.mean:,.0f} of {rival.name} at {format_count(rival.frames or 0)} frames"
+    ours, theirs = (PROTOCOLS[p].frame_cap for p in (runs.settings.protocol, rival.source.nearest))
+    caps = f" That agent's episodes last up to {theirs:,} frames, and ours up to {ours:,}."
+    return (
+        "Beside the best score on record for no more frames, it is "
+        f"{_versus(scores(runs)[0].over_runs, Sample.published(rival), name)}."
+        + caps
+        * (ours != theirs)
+    )
 
 
 def _versus_dqn(score: Score, dqn: Published) -> str:
@@ -106,6 +125,17 @@ def coverage_caveat(runs: Runs) -> str:
     return (
         f"The training episodes scored cover {'all' if share == 1 else f'{share:.0%}'} of its "
         "learning, so that score is an average over learning, not the level reached."
+    )
+
+
+def _cap_caveat(runs: Runs) -> str:
+    cap = PROTOCOLS[runs.settings.protocol].frame_cap
+    lengths = [np.diff(curve.frames, prepend=0)[-LAST_EPISODES:] for curve in runs.curves]
+    if (share := np.mean(np.concatenate(lengths) >= cap)) <= 0.5:
+        return ""
+    return (
+        f"Of its last training episodes, {share:.0%} reach the cap of {cap:,} frames, so its score "
+        "mostly measures how fast it earns points."
     )
 
 

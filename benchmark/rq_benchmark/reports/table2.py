@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rq_baselines.published import Published, published
+from rq_baselines.published import STICKY_LEARNERS, Published, published
 from rq_benchmark.counts import format_count
 from rq_benchmark.reports.results import Results, Runs, file_name, game_title
 from rq_benchmark.reports.scores import Score, scores
@@ -50,11 +50,22 @@ def dqn_for(game: str, frames: int) -> Published | None:
     return next((row for row in rows if (row.frames or 0) >= frames), rows[-1] if rows else None)
 
 
+def strongest_rival(runs: Runs) -> Published | None:
+    """For an arm that is above DQN, the best score published for no more frames."""
+    dqn = dqn_for(runs.settings.game, runs.frames)
+    if dqn is None or scores(runs)[0].mean <= dqn.mean:
+        return None
+    rivals = (row for row in published(dqn.game) if row.agent in STICKY_LEARNERS)
+    in_budget = (row for row in rivals if (row.frames or 0) <= runs.frames)
+    return max(in_budget, key=lambda row: row.mean, default=None)
+
+
 def relevant(game: str, arms: list[Runs]) -> list[Published]:
     rows = [dqn_for(game, runs.frames) for runs in arms]
     rows += published(game, "dqn")[-1:] + published(game, "sarsa")[:1]
     if any(runs.settings.protocol == "dopamine" for runs in arms):
         rows += published(game, "bbf_rr8") + published(game, "dreamerv3", BBF_FRAMES)
+    rows += map(strongest_rival, arms)
     return list(dict.fromkeys(filter(None, rows + published(game, "human"))))
 
 

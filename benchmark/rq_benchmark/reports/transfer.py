@@ -7,7 +7,7 @@ from statistics import fmean
 
 from rq_agent.errors import InputError
 from rq_benchmark.plan import Pair
-from rq_benchmark.reports.results import Results, Runs, game_title
+from rq_benchmark.reports.results import Results, Runs, counted, game_title
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.stats import Comparison, Measure, compare
 from rq_benchmark.stats.curves import common_span
@@ -65,7 +65,11 @@ class Transfer:
 
     def notes(self) -> list[str]:
         found = self.against["scratch"]
-        return [] if isinstance(found, str) else found.notes
+        if isinstance(found, str):
+            return []
+        episodes = counted(self.arms["transfer"].settings.evaluation_episodes, "frozen episode")
+        jumpstart = [f"Jumpstart rests on {episodes} a run."] * ("jumpstart" in found.secondary)
+        return jumpstart + found.notes
 
     def table(self) -> Table:
         rows = []
@@ -73,8 +77,8 @@ class Transfer:
             if isinstance(found, Comparison):
                 measures = {"area": found.area} | (found.secondary if role == "scratch" else {})
                 rows += [_row(role, name, measure) for name, measure in measures.items()]
-        headers = ["against", "measure", "verdict", "theirs", "transfer's", "ratio (95%)", "p"]
-        return Table(self.title, headers, "lllrrrr", rows)
+        headers = ["against", "measure", "verdict", "theirs", "transfer's", "ratio (95%)"]
+        return Table(self.title, [*headers, "p (Holm's, except area)"], "lllrrrr", rows)
 
 
 def transfers(results: Results) -> list[Transfer]:

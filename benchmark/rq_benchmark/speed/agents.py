@@ -12,13 +12,13 @@ from rq_agent.emulator import load_rom
 from rq_agent.environment import Environment
 from rq_agent.episode import play
 from rq_benchmark.agents import frozen_agent
-from rq_benchmark.estimate import bare_seconds
 from rq_benchmark.experiment import Experiment, Train
 from rq_benchmark.identity import identify
 from rq_benchmark.plan import make_plan
 from rq_benchmark.records import Settings
 from rq_benchmark.run import Run
 from rq_benchmark.scheduling.runner import run_plan
+from rq_benchmark.timing import bare_seconds
 
 _WARM_UP = 5_000  # frames: enough for each built-in agent to start learning
 

@@ -13,7 +13,7 @@ from rq_agent.games import load_game
 from rq_benchmark.agents import blaming
 from rq_benchmark.detectors.dataset import make_dataset
 from rq_benchmark.detectors.fitting import fit_folder
-from rq_benchmark.estimate import seconds_a_frame
+from rq_benchmark.timing import seconds_a_frame
 
 _LABELLED_FRAMES = 65  # as in the paper
 _BARE_FRAMES = 40  # a timing

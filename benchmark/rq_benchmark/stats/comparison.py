@@ -214,7 +214,7 @@ def _secondary_values(
         else:
             notes.append(
                 f"The source's {head_start:,} frames are not charged: scratch ends before "
-                "transfer would have begun. Train scratch for longer than the source."
+                "transfer would have begun. Charging them needs scratch runs longer than that."
             )
     return values, notes
 

@@ -258,6 +258,7 @@ CASES = [
     ("train --game riverraid --frames 1k --out project", "choose another --out"),
     ("evaluate policy.npz --protocol dopamin", "Did you mean 'dopamine'"),
     ("evaluate policy.npz --agent rqq", "Did you mean 'rq'"),
+    (f"{TRAIN} --evaluation-episodes 5", "Add --evaluate-at"),
     ("watch policy.npz --out folder.gif", "is a folder"),
     ("validate papre", "Did you mean 'paper'"),
     ("validate paper --target choper_command", "Did you mean 'chopper_command'"),

@@ -51,6 +51,13 @@ def test_a_jump_from_the_untrained_agent_is_no_rise(experiment):
     assert headlines(out)[1] == "inconclusive"
 
 
+def test_a_fall_from_the_untrained_agent_is_told(experiment):
+    out = experiment(TRAIN, lambda name, arm, share, frozen: 900 if share else 1500, noise=0)
+    assert (
+        "It scores 1,500, and the later tests average 900 (change -600" in claims(out)[1].evidence
+    )
+
+
 @pytest.mark.parametrize(
     "other", ['agent = "rq-net"', 'relations = "rich"', "parameters = {gamma = 0.9}"]
 )

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from rq_agent.games import GAMES
+from rq_baselines.published import STICKY_LEARNERS, published
 from rq_benchmark.plan import run_folder
 from rq_benchmark.records import Logged, write_episodes
 from rq_benchmark.reports.efficiency import efficiency_figure
@@ -31,3 +33,20 @@ def test_episodes_count_equally_as_in_the_published_scores_beside_them(experimen
 
 def test_a_stretch_in_which_no_episode_ends_has_no_point(experiment):
     assert drawn(experiment, [400_000, 700_000], [100, 900]).tolist() == [100, 900]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_best_published_score_at_every_budget_is_drawn(experiment, game):
+    results = read_results(experiment(ONE_RUN.replace("riverraid", game), lambda *_: 500))
+    lines = efficiency_figure(results.trained(), results).axes[0].lines
+    heights = {height for line in lines for height in line.get_ydata()}
+    rows = [row for row in published(game) if row.agent in STICKY_LEARNERS]
+    for budget in {row.frames for row in rows}:
+        assert max(row.mean for row in rows if row.frames <= budget) in heights
+
+
+def test_two_budgets_of_one_agent_have_a_colour_each(experiment):
+    longer = ONE_RUN[ONE_RUN.index("[[") :].replace('"a"', '"b"').replace("1M", "2M")
+    results = read_results(experiment(ONE_RUN + longer, lambda *_: 500))
+    lines = efficiency_figure(results.trained(), results).axes[0].lines
+    assert len({line.get_color() for line in lines if line.get_label().startswith("Our")}) == 2

@@ -5,6 +5,7 @@ from statistics import fmean, stdev
 import pytest
 
 from rq_baselines.published import published_score
+from rq_benchmark.records import Logged, write_episodes
 from rq_benchmark.reports import tables
 from rq_benchmark.reports.results import read_results
 from rq_benchmark.reports.sentences import against_bbf, describe
@@ -68,6 +69,21 @@ def test_dqn_is_compared_on_training_episodes_and_random_play_on_frozen_ones(exp
     for absent in ("like for like", "average over learning"):
         assert absent not in text
     assert "above the 1,099 of holding LEFTFIRE" in text
+
+
+def test_an_arm_above_dqn_meets_the_best_published_for_no_more_frames(experiment):
+    out = experiment(block("4M"), levels(5000))
+    assert "below the 13,675 of BBF, replay ratio 2 at 4M frames" in sentence(out)
+    assert "up to 108,000 frames, and ours up to 18,000" in sentence(out)
+    assert 13674.9 in [row.mean for row in table2_rows(read_results(out))["riverraid"]]
+
+
+def test_a_score_that_the_frame_cap_bounds_says_so(experiment):
+    out = experiment(block(runs=1), levels(5000))
+    assert "reach the cap" not in sentence(out)
+    log = [Logged(18_000 * number, 5000) for number in range(1, 57)]
+    write_episodes(out / "runs/a-riverraid/seed-0", log, ["riverraid"])
+    assert "100% reach the cap of 18,000 frames" in sentence(out)
 
 
 def test_a_short_single_run_says_so_and_wins_nothing_against_dqn(experiment):
