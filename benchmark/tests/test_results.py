@@ -9,6 +9,7 @@ import pytest
 
 from rq_baselines.published import published_score
 from rq_benchmark.counts import format_count
+from rq_benchmark.plan import load_plan, read_plan
 from rq_benchmark.reports import write_report
 from rq_benchmark.reports.results import game_title, read_results
 from rq_benchmark.reports.scores import Sample, difference
@@ -50,6 +51,12 @@ def test_the_report_and_its_tables_are_what_the_records_give(report):
         assert old.split() == new.split(), f"Run `rqbench report results` for {file.name}."
 
 
+def test_the_records_are_the_whole_full_profile_in_under_20_mb(report):
+    assert read_plan(RESULTS).arms == load_plan("full").arms
+    assert report.missing == {}
+    assert sum(path.stat().st_size for path in RESULTS.rglob("*") if path.is_file()) < 20e6
+
+
 def test_the_papers_claims_have_the_reports_verdicts(report):
     for claim in report.claims:
         assert row(claim.claim, claim.headline) in README
@@ -61,6 +68,15 @@ def test_the_papers_agent_is_quoted_as_recorded(report):
     for each in arms:
         budget = each.note.removeprefix("after ") or f"{format_count(each.frames)} frames"
         assert row(f"`rq`, reward `{each.reward}`", budget, each.runs, each.mean) in README
+    (random,) = (r for r in ours(report, "Random play", "paper", "frozen") if r.game == "riverraid")
+    assert f"| Random play | | | {random.mean:,.0f} |" in README
+    assert all(each.mean < random.mean for each in arms)
+    untrained, later = re.search(
+        r"It scores (\S+), and the later tests average (\S+)", report.claims[1].evidence
+    ).groups()
+    assert f"{later} on average, against {untrained} untrained" in README
+    area = report.transfers["rq-transfer-chopper_command-from-riverraid"]["scratch"].area
+    assert f"is {area.test.ratio.value:.2f} times scratch's" in README
 
 
 def test_the_scores_at_400k_are_quoted_as_recorded(report):
