@@ -9,7 +9,7 @@ from rq_baselines.published import published_score
 from rq_benchmark.counts import format_count
 from rq_benchmark.records import Record
 from rq_benchmark.reports.results import Results, Runs, counted
-from rq_benchmark.reports.scores import Sample, difference, scores
+from rq_benchmark.reports.scores import Sample, difference, mean_interval, scores
 from rq_benchmark.reports.sentences import (
     SHORT,
     coverage_caveat,
@@ -128,12 +128,12 @@ def _rising(trained: list[Runs]) -> Claim:
         return _untested(
             claim, bool(runs), "rq on River Raid, tested at several points of training"
         )
-    rises = Sample.of([_rise(record) for record in runs.records])
-    gap = difference(rises, Sample.exactly(0))
+    rises = [_rise(record) for record in runs.records]
+    gap = mean_interval(rises)
     interval = f" (95% interval over runs {gap.low:+,.0f} to {gap.high:+,.0f})" if gap else ""
     evidence = (
         f"For {introduce(runs)}, a straight line through the frozen scores changes by "
-        f"{rises.mean:+,.0f} points from the first test to the last{interval}. "
+        f"{fmean(rises):+,.0f} points from the first test to the last{interval}. "
         f"The untrained agent's test is left out.{_against_untrained(runs)}"
     )
     episodes = _episodes(runs)
@@ -155,8 +155,7 @@ def _against_untrained(runs: Runs) -> str:
         return ""
     tests = [[each.mean for each in record.evaluations] for record in runs.records]
     before, after = [run[0] for run in tests], [fmean(run[1:]) for run in tests]
-    changes = Sample.of([late - early for early, late in zip(before, after, strict=True)])
-    gap = difference(changes, Sample.exactly(0))
+    gap = mean_interval([late - early for early, late in zip(before, after, strict=True)])
     interval = f" (change {gap.low:+,.0f} to {gap.high:+,.0f}, at 95%)" if gap else ""
     later = f"the later tests average {fmean(after):,.0f}{interval}"
     return f" It scores {fmean(before):,.0f}, and {later}."

@@ -12,7 +12,7 @@ from rq_benchmark.detectors.records import Errors, Level, Training, training_fil
 from rq_benchmark.drawing import draw_boxes
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, house_style, panel, render
 from rq_benchmark.reports.results import counted, file_name, game_title
-from rq_benchmark.reports.scores import Sample, difference
+from rq_benchmark.reports.scores import mean_interval
 
 
 def total_loss(training: Training) -> list[float]:
@@ -70,7 +70,7 @@ def errors_figure(errors: Errors) -> Figure:
 
 def margin(scores: list[int]) -> float | None:
     """Half the width of the mean's 95% interval."""
-    interval = difference(Sample.of(scores), Sample.exactly(0))
+    interval = mean_interval(scores)
     return (interval.high - interval.low) / 2 if interval else None
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, can_wrap, draw_controls, panel
 from rq_benchmark.reports.results import Results, Runs, counted, game_title
-from rq_benchmark.reports.scores import Sample, difference
+from rq_benchmark.reports.scores import mean_interval
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer
 from rq_benchmark.stats import band
@@ -40,7 +40,7 @@ def figure5(runs: Runs, results: Results) -> Figure:
     axes.plot(x, means.mean(axis=0), "o-", color=BLUE, markersize=4, label=label)
     axes.plot(x, means.T, color=BLUE, alpha=0.3, lw=0.7)
     draw_controls(axes, results, runs)
-    gaps = [difference(Sample.of(point.tolist()), Sample.exactly(0)) for point in means.T]
+    gaps = [mean_interval(point.tolist()) for point in means.T]
     if ends := [(gap.low, gap.high) for gap in gaps if gap]:
         _shade(axes, x, *np.transpose(ends), colour=BLUE)
     _settle_scale(axes, means)

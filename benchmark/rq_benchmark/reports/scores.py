@@ -23,10 +23,6 @@ class Sample(NamedTuple):
         return cls(fmean(values), stdev(values) if len(values) > 1 else None, len(values))
 
     @classmethod
-    def exactly(cls, value: float) -> "Sample":
-        return cls(value, 0, 2)
-
-    @classmethod
     def published(cls, row: Published) -> "Sample":
         return cls(row.mean, row.sd if row.runs else None, row.runs or 1)
 
@@ -87,3 +83,8 @@ def difference(ours: Sample, other: Sample) -> Estimate | None:
     variances = ours.sd**2 / ours.size, other.sd**2 / other.size
     gap = ours.mean - other.mean
     return welch(gap, variances, (ours.size, other.size), "two-sided", ALPHA / 2)[0]
+
+
+def mean_interval(values: Sequence[float]) -> Estimate | None:
+    """None for a single value."""
+    return difference(Sample.of(values), Sample(mean=0, sd=0, size=2))

@@ -43,32 +43,30 @@ def describe(runs: Runs, results: Results) -> str:
     if dqn := dqn_for(runs.settings.game, runs.frames):
         last = published(dqn.game, "dqn")[-1]
         rivals = [dqn, last] if main.mean > dqn.mean and last != dqn else [dqn]
-        text += f": {', and '.join(_versus_dqn(main, rival) for rival in rivals)}."
+        versus = (_versus_published(main, row, f"DQN's {row.mean:,.0f}") for row in rivals)
+        text += f": {', and '.join(versus)}."
     else:
         text += ". No published score is on record for this game."
-    parts = [text, protocol_caveat(runs) if dqn else "", _against_strongest(runs)]
+    parts = [text, protocol_caveat(runs) if dqn else "", _against_strongest(runs, main)]
     parts += [_against_controls(runs, results), length_caveat(runs), coverage_caveat(runs)]
     return " ".join(filter(None, [*parts, _cap_caveat(runs)]))
 
 
-def _against_strongest(runs: Runs) -> str:
+def _against_strongest(runs: Runs, score: Score) -> str:
     rival = strongest_rival(runs)
     if rival is None:
         return ""
-    name = f"the {rival.mean:,.0f} of {rival.name} at {format_count(rival.frames or 0)} frames"
+    versus = _versus_published(score, rival, f"the {rival.mean:,.0f} of {rival.name}")
+    text = f"Beside the best score on record for no more frames, it is {versus}."
     ours, theirs = (PROTOCOLS[p].frame_cap for p in (runs.settings.protocol, rival.source.nearest))
-    caps = f" That agent's episodes last up to {theirs:,} frames, and ours up to {ours:,}."
-    return (
-        "Beside the best score on record for no more frames, it is "
-        f"{_versus(scores(runs)[0].over_runs, Sample.published(rival), name)}."
-        + caps
-        * (ours != theirs)
-    )
+    if ours != theirs:
+        text += f" That agent's episodes last up to {theirs:,} frames, and ours up to {ours:,}."
+    return text
 
 
-def _versus_dqn(score: Score, dqn: Published) -> str:
-    name = f"DQN's {dqn.mean:,.0f} at {format_count(dqn.frames or 0)} frames"
-    return _versus(score.over_runs, Sample.published(dqn), name)
+def _versus_published(score: Score, row: Published, name: str) -> str:
+    name += f" at {format_count(row.frames or 0)} frames"
+    return _versus(score.over_runs, Sample.published(row), name)
 
 
 def _versus(ours: Sample, other: Sample, name: str) -> str:
