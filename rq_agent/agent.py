@@ -11,7 +11,7 @@ from rq_agent.errors import InputError, choose
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
 
-Arrays = Mapping[str, NDArray[Any]]
+type Arrays = Mapping[str, NDArray[Any]]
 
 
 class Observation(NamedTuple):

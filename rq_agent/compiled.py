@@ -6,28 +6,26 @@ numba's cache does not notice a change in another file, so a kernel calls only k
 import sys
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 
-F = TypeVar("F", bound=Callable[..., object])
 
-
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., object]](function: F) -> F:
     return _cached(function)
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., object]](function: F) -> F:
     """A small part of a kernel, pasted into it: a call with arrays costs more than its body."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def borrowing(function: F) -> F:
+def borrowing[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes no array, and so need not count references to those it is given."""
     return _cached(function, _nrt=False)
 
 
-def _cached(function: F, **options: bool) -> F:
+def _cached[F: Callable[..., object]](function: F, **options: bool) -> F:
     try:
         return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
     except RuntimeError:  # neither the package's folder nor the user's cache is writable

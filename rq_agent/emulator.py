@@ -51,7 +51,7 @@ class Emulator:
         ale = self._ale
         try:
             joystick = ALE_ACTION[action]
-        except (KeyError, TypeError):  # ALE would end the process
+        except KeyError, TypeError:  # ALE would end the process
             raise InputError(f"The agent chose {action!r}. Return an int from 0 to 17.") from None
         points = 0
         for _ in self._skipped:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rq_agent.agent import Observation, Player
 from rq_agent.environment import Environment
 
-Learn = Callable[[int, float, Observation], None]
-Watch = Callable[[Observation, int], object]
+type Learn = Callable[[int, float, Observation], None]
+type Watch = Callable[[Observation, int], object]
 
 
 class Episode(NamedTuple):

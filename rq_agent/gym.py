@@ -22,8 +22,8 @@ except ModuleNotFoundError as error:
 
 ID = "rqbench/Relations-v0"
 
-Bits = NDArray[np.int8]
-Info = dict[str, Any]
+type Bits = NDArray[np.int8]
+type Info = dict[str, Any]
 
 
 def as_bits(observation: Observation, relations: RelationSet) -> Bits:

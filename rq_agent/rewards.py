@@ -23,7 +23,7 @@ def away(obstacle: bool, trophy: bool, wall: bool) -> float:
     return near(not obstacle, trophy, not wall)
 
 
-Shaping = Callable[[bool, bool, bool], float]
+type Shaping = Callable[[bool, bool, bool], float]
 REWARDS: dict[str, Shaping | None] = {"near": near, "away": away, "score": None}
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 WIDTH, HEIGHT = 160, 210
 
-Screen = NDArray[np.uint8]  # HEIGHT × WIDTH palette indices
-Boxes = NDArray[np.int32]  # a row an object, in the columns below
+type Screen = NDArray[np.uint8]  # HEIGHT × WIDTH palette indices
+type Boxes = NDArray[np.int32]  # a row an object, in the columns below
 KIND, X0, Y0, X1, Y1, VX, VY = range(7)  # a detector gives the first five
 
 MAX_BOXES = 256

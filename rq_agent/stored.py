@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import msgspec
@@ -24,14 +24,11 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True):
     format: int = 1
 
 
-S = TypeVar("S", bound=Stored)
-
-
 def write_json(path: Path, value: Stored) -> None:
     write(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
 
 
-def read_json(path: Path, kind: type[S], what: str) -> S:
+def read_json[S: Stored](path: Path, kind: type[S], what: str) -> S:
     _check_size(path, path.stat().st_size, MAX_JSON_BYTES, what)
     return decode(path.read_bytes(), path, kind, what)
 
@@ -45,7 +42,9 @@ def write_archive(
         (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **members)
 
 
-def read_archive(path: Path, kind: type[S], what: str) -> tuple[S, dict[str, NDArray[Any]]]:
+def read_archive[S: Stored](
+    path: Path, kind: type[S], what: str
+) -> tuple[S, dict[str, NDArray[Any]]]:
     with path.open("rb") as file:
         try:
             with ZipFile(file) as archive:
@@ -91,7 +90,7 @@ def _read_array(archive: ZipFile, name: str) -> NDArray[Any]:
     return array
 
 
-def decode(text: bytes, path: Path, kind: type[S], what: str) -> S:
+def decode[S: Stored](text: bytes, path: Path, kind: type[S], what: str) -> S:
     try:
         version = msgspec.json.decode(text, type=Stored).format
         if version > Stored().format:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.inspect import type_info
@@ -13,10 +13,8 @@ from rq_agent.files import check_size
 
 MAX_BYTES = 10**6
 
-T = TypeVar("T")
 
-
-def read_toml(path: Path, kind: type[T], what: str, cure: str) -> T:
+def read_toml[T](path: Path, kind: type[T], what: str, cure: str) -> T:
     check_size(path, MAX_BYTES, f"It is no {what}. {cure}")
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))

@@ -31,7 +31,7 @@ from rq_agent.scene import (
     Screen,
 )
 
-Table = NDArray[np.int32]
+type Table = NDArray[np.int32]
 
 _REACH, _OWN_SHOT_REACH = 24, 64  # pixels from where it was expected; beyond, an object is new
 _FLICKER_REACH = 2  # boxes this near in two frames running are one object

@@ -18,10 +18,10 @@ jobs:
       matrix:
         environments: ["lint,types,tests", installed, benchmark, detecto]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: pyproject.toml
       - run: pip install tox
@@ -30,7 +30,7 @@ jobs:
         run: git status --short && test -z "$(git status --porcelain)"
       - name: Upload the report
         if: ${{ !cancelled() && matrix.environments == 'benchmark' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: |

@@ -53,7 +53,7 @@ def blaming(*references: str) -> Iterator[None]:
     """An exception while a user's own code is in play is reported with their file and line."""
     try:
         yield
-    except (InputError, OSError):
+    except InputError, OSError:
         raise
     except Exception as error:
         theirs = [name for name in references if name not in _SAFE]

@@ -12,7 +12,7 @@ from rq_agent.files import replacing
 from rq_agent.palette import to_rgb
 from rq_agent.scene import HEIGHT, WIDTH, Screen
 
-Labelled = tuple[str, Sequence[int]]  # a kind and its x0, y0, x1, y1
+type Labelled = tuple[str, Sequence[int]]  # a kind and its x0, y0, x1, y1
 
 SCALE = 3
 TEXT_SIZE = 12

@@ -24,7 +24,7 @@ from rq_benchmark.records import (
     split_games,
 )
 
-Progress = Callable[[float], object]  # told the share that is done
+type Progress = Callable[[float], object]  # told the share that is done
 
 
 @dataclass(frozen=True)

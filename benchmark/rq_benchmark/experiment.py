@@ -12,9 +12,9 @@ PROFILES = {
     name: Path(__file__).with_name("profiles") / f"{name}.toml" for name in ("quick", "ci", "full")
 }
 
-Count = int | str  # 400000 or "400k"
-Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]  # it names a folder
-Games = Annotated[list[str], Meta(min_length=1, max_length=100)]
+type Count = int | str  # 400000 or "400k"
+type Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]  # it names a folder
+type Games = Annotated[list[str], Meta(min_length=1, max_length=100)]
 
 
 class Train(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -22,7 +22,7 @@ _OPPOSITE = dict(PARTS) | {second: first for first, second in PARTS}
 _DOING = {"fire": "firing", "no fire": "not firing"}
 
 
-def read_edges(model: "CausalModel", relations: "RelationSet") -> list[Edge]:
+def read_edges(model: CausalModel, relations: RelationSet) -> list[Edge]:
     """The best supported first. Each names the end of its part that brings the outcome about, or
     that ends it if it is the context itself."""
     names = [*relations.atoms, ON_SCREEN, REWARD]

@@ -114,6 +114,6 @@ def _mistake(agent: type, method: str | None, message: str) -> InputError:
     source = function if inspect.isfunction(function) else agent
     try:
         place = f"{inspect.getfile(source)}:{inspect.getsourcelines(source)[1]}: "
-    except (OSError, TypeError):  # a class from a notebook, or a generated method
+    except OSError, TypeError:  # a class from a notebook, or a generated method
         place = ""
     return InputError(f"{place}{agent.__name__} {message}")

@@ -26,7 +26,9 @@ from rq_benchmark.records import (
 PLAN = "plan.json"
 MAX_RUNS = 20_000
 
-Role = Literal["train", "control", "source", "scratch", "transfer", "shuffled", "blind", "part"]
+type Role = Literal[
+    "train", "control", "source", "scratch", "transfer", "shuffled", "blind", "part"
+]
 
 
 class Arm(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from rq_agent.detectors.rows import colour_changes, same_rows
 from rq_agent.games.description import Colours, Game
 from rq_agent.scene import HEIGHT, KIND, MAX_BOXES, WIDTH, X0, X1, Y0, Y1, Boxes, Screen
 
-Table = NDArray[np.int32]
+type Table = NDArray[np.int32]
 
 # What each colour is. Sprites that share a colour form a layer, and a blob stays within one layer.
 _LAYER, _EVIDENCE, _GAP_X, _GAP_Y = range(4)  # evidence has a bit for each sprite with the colour

@@ -6,12 +6,12 @@ from msgspec import Meta, Struct
 
 from rq_agent.scene import HEIGHT, WIDTH
 
-Colours = tuple[Annotated[int, Meta(ge=0, le=254, multiple_of=2)], ...]  # palette indices
+type Colours = tuple[Annotated[int, Meta(ge=0, le=254, multiple_of=2)], ...]  # palette indices
 _X = Annotated[int, Meta(ge=0, le=WIDTH)]
 _Y = Annotated[int, Meta(ge=0, le=HEIGHT)]
-_Gap = Annotated[int, Meta(ge=0, le=16)]
-_Length = Annotated[int, Meta(ge=1, le=HEIGHT)]
-Box = tuple[_X, _Y, _X, _Y]  # x0, y0, x1, y1
+type _Gap = Annotated[int, Meta(ge=0, le=16)]
+type _Length = Annotated[int, Meta(ge=1, le=HEIGHT)]
+type Box = tuple[_X, _Y, _X, _Y]  # x0, y0, x1, y1
 
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +33,7 @@ class Sprite(_Strict, frozen=True):
 
 
 MAX_SPRITES = 30
-Sprites = Annotated[tuple[Sprite, ...], Meta(max_length=MAX_SPRITES)]
+type Sprites = Annotated[tuple[Sprite, ...], Meta(max_length=MAX_SPRITES)]
 
 
 class Gauge(_Strict, frozen=True):

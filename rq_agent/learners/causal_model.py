@@ -12,7 +12,7 @@ from rq_agent.errors import InputError
 from rq_agent.learners.causal_terms import FALSE_EDGE_RATE, PARTS
 from rq_agent.relations.relation_set import RelationSet
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 ARRAYS = ("together", "followed", "trials", "lean", "spread")  # all that a model has learned
 MAX_ATOMS = 200

@@ -21,8 +21,8 @@ from rq_agent.learners.vectors import (
     where_positive,
 )
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int32]
+type Floats = NDArray[np.float32]
+type Indices = NDArray[np.int32]
 
 HUBER = 3.0  # the loss is linear in errors beyond this
 _ACTIONS = len(JOYSTICK)

@@ -12,7 +12,7 @@ from rq_agent.errors import InputError
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
 
-Table = NDArray[np.float64]  # r-states × actions
+type Table = NDArray[np.float64]  # r-states × actions
 
 MAX_R_STATES = 2_000_000
 

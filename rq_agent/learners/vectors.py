@@ -15,7 +15,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 UNITS = 128
 
-Vector = Any
+type Vector = Any
 _IR = ir.VectorType(ir.FloatType(), UNITS)
 _ZEROS = ir.Constant(_IR, None)
 _FLAGS = ("contract", "reassoc")

@@ -27,7 +27,7 @@ from rq_agent.scene import (
     Scene,
 )
 
-Rows = NDArray[np.int32]
+type Rows = NDArray[np.int32]
 
 STATUS_ROW, WALLS_ROW, FIRST_THING_ROW = range(3)
 _COLUMNS = max(map(len, FIELDS.values()))

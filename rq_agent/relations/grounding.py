@@ -20,8 +20,8 @@ from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, View, Walls, World
 from rq_agent.scene import KINDS, MAX_BOXES, Scene
 
-Atoms = NDArray[np.int32]  # ascending indices into `RelationSet.atoms`
-Trees = NDArray[np.uint64]
+type Atoms = NDArray[np.int32]  # ascending indices into `RelationSet.atoms`
+type Trees = NDArray[np.uint64]
 
 # A slot holds the top 48 bits of its node's key and a 16-bit entry: the field to read next if it
 # is below _ANSWER, and otherwise the answer.

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rq_agent.errors import InputError, choose
 from rq_agent.relations.relation import Definition, Relation, relations_of
 
-Term = Definition | str
+type Term = Definition | str
 
 
 class Law(NamedTuple):

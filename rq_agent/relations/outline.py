@@ -31,7 +31,7 @@ def outline(value: object, within: tuple[object, ...] = ()) -> Iterator[str]:
 def _function(function: FunctionType, within: tuple[object, ...]) -> Iterator[str]:
     try:
         tree = ast.parse(dedent(inspect.getsource(function)))
-    except (OSError, SyntaxError):  # typed at a prompt, or a lambda in the middle of a statement
+    except OSError, SyntaxError:  # typed at a prompt, or a lambda in the middle of a statement
         return
     names = {name: name for name in ("abs", "all", "any", "len", "max", "min", "sum")}
     names |= function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)

@@ -16,8 +16,8 @@ import numpy as np
 from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World
 from rq_agent.scene import HEADINGS
 
-Values = dict[str, Any]  # a view's fields
-Question = Callable[[Any], Hashable]  # about one view
+type Values = dict[str, Any]  # a view's fields
+type Question = Callable[[Any], Hashable]  # about one view
 
 _COUNT = {Thing: 12_000, Walls: 1_000, Status: 1_000}
 _KINDS = ("obstacle", "trophy", "enemy_shot", "obstacle", "own_shot", "obstacle", "shield", "blip")

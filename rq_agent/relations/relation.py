@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Hashable, Iterable
 from itertools import product
 from math import prod
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from rq_agent.errors import InputError
 from rq_agent.references import blame
 from rq_agent.relations.views import Status, Thing, View, Walls, World
 
-Definition = Callable[..., Any]
-F = TypeVar("F", bound=Definition)
+type Definition = Callable[..., Any]
 
 MAX_ATOMS = 20_000
 NO_ATOM = -1
@@ -21,17 +20,17 @@ _BOOLS = (bool, np.bool_)
 _VIEWS = {view.__name__: view for view in (Thing, Walls, Status, World)}
 
 
-def one_of(*domains: Iterable[Hashable]) -> Callable[[F], F]:
+def one_of[F: Definition](*domains: Iterable[Hashable]) -> Callable[[F], F]:
     """Declare that a function returns one value from each domain, or None, in place of a bool."""
     return _marker("one_of", domains)
 
 
-def for_each(*domains: Iterable[Hashable]) -> Callable[[F], F]:
+def for_each[F: Definition](*domains: Iterable[Hashable]) -> Callable[[F], F]:
     """Declare one relation for each combination of values, which follow the view as arguments."""
     return _marker("for_each", domains)
 
 
-def _marker(name: str, domains: tuple[Iterable[Hashable], ...]) -> Callable[[F], F]:
+def _marker[F: Definition](name: str, domains: tuple[Iterable[Hashable], ...]) -> Callable[[F], F]:
     if not all(isinstance(d, Iterable) and not isinstance(d, str) for d in domains):
         raise InputError(f'@{name} takes lists of values, as in @{name}(["left", "right"]).')
     values = tuple(map(tuple, domains))
@@ -77,7 +76,7 @@ class Relation:
         try:
             if self._takes_bools if isinstance(answer, _BOOLS) else not self.is_boolean:
                 return self._atom_of[answer]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             pass
         expected = "True or False" if self.is_boolean else "None or what its @one_of lists"
         raise InputError(

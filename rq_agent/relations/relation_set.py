@@ -10,8 +10,8 @@ from rq_agent.relations.laws import Law, bind
 from rq_agent.relations.relation import MAX_ATOMS, Definition, relations_of
 from rq_agent.relations.views import Thing
 
-Frame = Literal["screen", "heading"]
-Pairs = Iterable[tuple[str, str]]
+type Frame = Literal["screen", "heading"]
+type Pairs = Iterable[tuple[str, str]]
 
 NO_MIRROR = "declare no mirror, as in PAPER.extend(f, mirror=None)"
 
@@ -58,7 +58,7 @@ class RelationSet:
         mirror: Pairs | None = (),
         needs: Iterable[str] = (),
         laws: Iterable[Law] = (),
-    ) -> "RelationSet":
+    ) -> RelationSet:
         """A new set, with these relations added. `mirror=None` drops this set's mirror."""
         extended = RelationSet(
             *self.definitions,

@@ -5,7 +5,7 @@ from rq_agent.relations.relation import for_each, one_of
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import LOOKAHEAD, Status, Thing, Walls
 
-Answer = tuple[str, ...] | None
+type Answer = tuple[str, ...] | None
 
 MAIN = ("obstacle", "trophy", "enemy_shot")
 EVERY = (*MAIN, "own_shot", "shield")

@@ -66,7 +66,7 @@ def explain(
     show(influence_text(influence, top), influence, as_json)
 
 
-def _draw_graph(found: "Graph", game: str, out: Path) -> None:
+def _draw_graph(found: Graph, game: str, out: Path) -> None:
     from rq_agent.files import write
     from rq_benchmark.reports.drawing import house_style, render
     from rq_benchmark.reports.figure7 import figure7

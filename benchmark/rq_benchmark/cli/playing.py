@@ -40,7 +40,7 @@ class Playing:
     relations: str | None = None
     detector: str | None = None
 
-    def frozen(self, policy: str | Path) -> "FrozenPlay":
+    def frozen(self, policy: str | Path) -> FrozenPlay:
         from rq_benchmark.evaluation import frozen_play
 
         return frozen_play(policy, **asdict(self))

@@ -14,8 +14,8 @@ from rq_benchmark.detectors.colours import SLACK
 from rq_benchmark.detectors.scoring import REACH
 from rq_benchmark.detectors.voc import Box, Frame
 
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+type Integers = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
 
 _ALIKE = 0.25  # intersection over union, of boxes with slack around them
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-Readings = dict[str, Callable[[Sequence[int]], int]]  # by ROM
+type Readings = dict[str, Callable[[Sequence[int]], int]]  # by ROM
 
 DYING: Readings = {
     "riverraid": lambda ram: ram[58] == 223,

@@ -24,7 +24,7 @@ from rq_benchmark.detectors.voc import HELD_OUT, Box, Frame, read_folder
 
 REACH = 4  # pixels between the centres of two boxes that match
 
-Pairs = Sequence[tuple[Frame, Frame]]  # a frame as labelled, and as detected
+type Pairs = Sequence[tuple[Frame, Frame]]  # a frame as labelled, and as detected
 
 
 def score(

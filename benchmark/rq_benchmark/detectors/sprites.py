@@ -10,8 +10,8 @@ from rq_agent.games.description import Sprite
 from rq_agent.scene import HEIGHT, WIDTH
 from rq_benchmark.detectors.blobs import Blobs, Flags, Integers
 
-Gains = NDArray[np.float64]  # what taking each blob earns
-Range = tuple[int, int]
+type Gains = NDArray[np.float64]  # what taking each blob earns
+type Range = tuple[int, int]
 
 _UNLABELLED = -0.5  # less than a wrong kind costs, since labels miss things
 _PRICE = 1.4  # of one more sprite or limit, in blobs: one odd example is not worth it

@@ -17,7 +17,7 @@ from rq_agent.palette import to_rgb
 from rq_agent.scene import HEIGHT, KINDS, MAX_BOXES, WIDTH, Screen
 from rq_benchmark.detection import read_frame
 
-Box = tuple[int, int, int, int]  # x0, y0, x1, y1, where x1 and y1 are just outside
+type Box = tuple[int, int, int, int]  # x0, y0, x1, y1, where x1 and y1 are just outside
 
 HELD_OUT = "held-out"  # a folder of frames to score on, which nothing learns from
 CLASSES = (*KINDS, "shield", "wreck")
@@ -211,7 +211,7 @@ def _number(element: Xml.Element, path: str) -> int:
     text = element.findtext(path, "").strip()
     try:
         return math.floor(float(text) + 0.5)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"Its {path} is {text[:20]!r}. Write a number, like 12 or 12.5.") from None
 
 

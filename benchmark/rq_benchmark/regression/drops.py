@@ -14,7 +14,7 @@ POWER = 0.8
 LOOSEST_BOUND = 25  # percent: runs that cannot rule out a larger drop are inconclusive
 TRIALS = 2000
 
-Scores = Mapping[str, Sequence[float]]  # for each pin, one number a run
+type Scores = Mapping[str, Sequence[float]]  # for each pin, one number a run
 
 
 class Finding(Struct, frozen=True, kw_only=True):

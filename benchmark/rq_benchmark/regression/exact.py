@@ -16,7 +16,7 @@ from rq_benchmark.regression.stages import STAGES, Recordings
 EXACT = "exact.json"
 INPUTS = "inputs"
 
-Changes = dict[str, list[str]]  # for each stage, the pins that do not hold
+type Changes = dict[str, list[str]]  # for each stage, the pins that do not hold
 
 
 class ExactPins(Stored, frozen=True, kw_only=True):

@@ -14,7 +14,7 @@ from rq_agent.relations import RelationSet, Thing, Walls, for_each
 from rq_benchmark.agents import agent_class, frozen_agent, make_agent
 from rq_benchmark.regression.pins import Close, Pin, Pins, digest, draws, sketch
 
-Pay = Callable[[Observation, int], float]
+type Pay = Callable[[Observation, int], float]
 
 _DECISIONS = 640
 _EPISODE = 50
@@ -97,4 +97,5 @@ def _movement(change: NDArray[Any]) -> Pin:
 
 
 def _counts(actions: list[int]) -> Close:
-    return Close(np.bincount(actions, minlength=len(ACTIONS)).tolist(), _CHOICES_THAT_MAY_FLIP)
+    counts = np.bincount(actions, minlength=len(ACTIONS))
+    return Close([float(count) for count in counts], _CHOICES_THAT_MAY_FLIP)

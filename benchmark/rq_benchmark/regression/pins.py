@@ -21,8 +21,8 @@ class Close(msgspec.Struct, frozen=True):
     tolerance: float
 
 
-Pin = str | Close
-Pins = dict[str, Pin]
+type Pin = str | Close
+type Pins = dict[str, Pin]
 
 
 def digest(value: object) -> str:

@@ -24,7 +24,7 @@ from rq_benchmark.regression.recordings import CLIP, Recording
 from rq_benchmark.regression.tape import playing
 from rq_benchmark.training import train
 
-Recordings = Mapping[str, Recording]  # by game
+type Recordings = Mapping[str, Recording]  # by game
 
 _SHORT_EPISODE = 800  # frames
 

@@ -26,7 +26,7 @@ SOURCE, TARGET = "riverraid", "chopper_command"
 COMPARABLE = 0.8  # of DQN's score; the paper calls 0.84 comparable
 CURVE_EPISODES, TRANSFER_EPISODES = 500, 1000  # in the paper
 
-Finding = Literal[
+type Finding = Literal[
     "supported", "not supported", "inconclusive", "runs missing", "not tested by this profile"
 ]
 _FINDINGS: dict[str, Finding] = {"better": "supported", "inconclusive": "inconclusive"}

@@ -34,7 +34,7 @@ class Command(NamedTuple):
     command: str
 
 
-Part = str | Heading | Table | Command | list[Picture]
+type Part = str | Heading | Table | Command | list[Picture]
 
 
 def table2_parts(results: Results, rows: dict[str, list[Row]]) -> Iterator[str | Table]:

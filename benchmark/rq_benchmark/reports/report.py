@@ -24,7 +24,7 @@ from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfe
 from rq_benchmark.stats import Comparison
 
 _MISSING_NAMED = 8
-_File = tuple[str, str | bytes]  # a name and its content
+type _File = tuple[str, str | bytes]  # a name and its content
 
 
 class Report(Struct, kw_only=True):

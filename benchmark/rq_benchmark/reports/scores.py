@@ -19,11 +19,11 @@ class Sample(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Sample":
+    def of(cls, values: Sequence[float]) -> Sample:
         return cls(fmean(values), stdev(values) if len(values) > 1 else None, len(values))
 
     @classmethod
-    def published(cls, row: Published) -> "Sample":
+    def published(cls, row: Published) -> Sample:
         return cls(row.mean, row.sd if row.runs else None, row.runs or 1)
 
 

@@ -17,7 +17,7 @@ from rq_benchmark.records import CHECKPOINT
 from rq_benchmark.scheduling.jobs import Job, Outcome
 from rq_benchmark.training import train
 
-Report = float | Outcome  # shares done, and then the outcome
+type Report = float | Outcome  # shares done, and then the outcome
 
 
 class Order(msgspec.Struct, frozen=True):

@@ -12,7 +12,7 @@ from rq_benchmark.experiment import Experiment, Train, Transfer
 from rq_benchmark.plan import PLAN, Plan, make_plan, run_folder
 from rq_benchmark.records import RECORD, Evaluation, Logged, Record, Settings, write_episodes
 
-Input = tuple[str, list[str]]  # its size in words, and the command's arguments
+type Input = tuple[str, list[str]]  # its size in words, and the command's arguments
 
 _RUNS, _EPISODES, _EPISODE_FRAMES = 5, 2_400, 3_500  # 8.4M frames a run, as in the paper
 _FRAMES = _EPISODES * _EPISODE_FRAMES

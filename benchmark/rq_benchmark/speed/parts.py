@@ -37,7 +37,7 @@ class Choices(Struct, frozen=True):
             agent_class(agent)
 
 
-Job = Callable[[], Sequence[Struct]]  # it gives rows
+type Job = Callable[[], Sequence[Struct]]  # it gives rows
 
 
 class Part(NamedTuple):

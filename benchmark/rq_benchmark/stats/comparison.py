@@ -13,7 +13,7 @@ from rq_benchmark.stats.verdict import ALPHA, MARGIN, Verdict, judge, runs_neede
 
 _LOWER_IS_BETTER = ("frames_to_threshold", "instability")
 
-_Values = tuple[list[float], list[float]]
+type _Values = tuple[list[float], list[float]]
 
 
 class Measure(msgspec.Struct, frozen=True, kw_only=True):

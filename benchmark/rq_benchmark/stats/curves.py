@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from rq_agent.errors import InputError
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 LARGEST = 1e15  # so that frames stay exact and sums of squares finite
 

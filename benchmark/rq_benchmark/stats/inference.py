@@ -14,7 +14,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 from rq_agent.errors import InputError
 from rq_benchmark.stats.curves import Floats
 
-Alternative = Literal["two-sided", "greater", "less"]
+type Alternative = Literal["two-sided", "greater", "less"]
 
 MOST_RUNS = 1000
 _POWER = 0.8

@@ -12,7 +12,7 @@ from rq_benchmark.records import CHECKPOINT, EPISODES, RECORD, STARTED, check_ra
 from rq_benchmark.stats.curves import LARGEST, Curve, Floats
 from rq_benchmark.stats.tables import ARM_LABELS, Table, read_table
 
-Rows = Literal["episodes", "snapshots"]
+type Rows = Literal["episodes", "snapshots"]
 
 _ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle", "only")
 # A first score that comes this many of the log's longest gaps after frame 0 began late.
@@ -53,7 +53,7 @@ def read_curves(
 
 
 # A curve, and the settings that the other runs of its arm must share, but for a seed.
-_Run = tuple[Curve, dict[str, str]]
+type _Run = tuple[Curve, dict[str, str]]
 
 
 def _read(path: Path, rows: Rows | None, skip: int | None, nested: bool = False) -> list[_Run]:

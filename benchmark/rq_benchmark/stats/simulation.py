@@ -12,7 +12,7 @@ from rq_benchmark.stats.curves import Curve, Floats
 from rq_benchmark.stats.measures import area
 from rq_benchmark.stats.verdict import ALPHA, judge
 
-Shape = Literal["lognormal", "gamma", "left-skewed"]
+type Shape = Literal["lognormal", "gamma", "left-skewed"]
 
 BUDGET = 200_000
 _EPISODES = 120

@@ -9,7 +9,7 @@ from rq_agent.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.inference import MeanTest, compare_means, runs_for_power
 
-Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+type Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 
 ALPHA = 0.05
 MARGIN = 0.1

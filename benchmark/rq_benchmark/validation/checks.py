@@ -14,7 +14,7 @@ from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_benchmark.validation.staging import views_in
 
 # The fault, and the answers behind it, which tell the search where something changes.
-Judgement = tuple[str | None, Hashable]
+type Judgement = tuple[str | None, Hashable]
 
 # The most views that a check tries one by one: every offset of one kind of thing, or of three.
 ONE_KIND, THREE_KINDS = 110_000, 320_000

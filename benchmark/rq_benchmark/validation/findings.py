@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from rq_agent.relations.relation import Relation
 
-Severity = Literal["error", "warning"]
+type Severity = Literal["error", "warning"]
 
 
 class Finding(Struct, kw_only=True):

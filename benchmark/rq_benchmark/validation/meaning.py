@@ -14,7 +14,7 @@ from rq_benchmark.validation.recorded import recording
 
 FLICKERS = 0.5
 
-Column = tuple[frozenset[int], ...]  # a relation's true atoms in each scene
+type Column = tuple[frozenset[int], ...]  # a relation's true atoms in each scene
 
 
 def measure(relations: RelationSet) -> list[InPlay]:

@@ -22,8 +22,8 @@ _STARTS = 1_000  # fixed views, and as many recorded ones
 _EXPLORED = 4  # a check that cannot try every view explores its limit divided by this
 _REPEATS = 12
 
-Ranges = dict[str, Sequence[Any]]
-Tried = Iterator[tuple[Any, Any]]  # a view or its fields, and the judgement of it
+type Ranges = dict[str, Sequence[Any]]
+type Tried = Iterator[tuple[Any, Any]]  # a view or its fields, and the judgement of it
 
 
 class Outcome(NamedTuple):

@@ -20,7 +20,7 @@ runs = 1
 
 def drawn(experiment, lengths, scores):
     out = experiment(ONE_RUN, lambda *_: 500)
-    log = map(Logged, np.cumsum(lengths).tolist(), scores)
+    log = map(Logged, np.cumsum(lengths).tolist(), scores, strict=True)
     write_episodes(run_folder(out, "a-riverraid", 0), log, ["riverraid"])
     results = read_results(out)
     return efficiency_figure(results.trained(), results).axes[0].lines[0].get_ydata()

@@ -86,7 +86,7 @@ class FasterRCNN:
 
 
 def find(
-    network: "Network", header: "Header", screen: Screen, field: Sequence[int] = WHOLE_SCREEN
+    network: Network, header: Header, screen: Screen, field: Sequence[int] = WHOLE_SCREEN
 ) -> Boxes:
     """The confident boxes that lie in `field`, cut to it, the surest first."""
     import torch

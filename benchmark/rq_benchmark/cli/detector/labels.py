@@ -128,7 +128,7 @@ def score(
     show(_score_text(found), found, as_json)
 
 
-def _score_text(found: "Score") -> str:
+def _score_text(found: Score) -> str:
     from rq_benchmark.detectors.scoring import REACH
 
     frames = "held-out frames" if found.held_out else "frames, which it may have learned from"
@@ -157,7 +157,7 @@ def _score_text(found: "Score") -> str:
     return "\n".join([*lines, f"A frame takes {1000 * found.seconds_a_frame:.3g} ms."])
 
 
-def _table(overall: "Accuracy", kinds: "dict[str, Accuracy]") -> str:
+def _table(overall: Accuracy, kinds: dict[str, Accuracy]) -> str:
     from tabulate import tabulate
 
     objects = {kind: each for kind, each in kinds.items() if kind != "wall"}
