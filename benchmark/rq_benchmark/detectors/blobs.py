@@ -11,8 +11,9 @@ from rq_agent.detectors.fast import FastDetector
 from rq_agent.games.description import Colours, Game, Sprite
 from rq_agent.scene import KIND, X0
 from rq_benchmark.detectors.colours import SLACK
+from rq_benchmark.detectors.conventions import Box
 from rq_benchmark.detectors.scoring import REACH
-from rq_benchmark.detectors.voc import Box, Frame
+from rq_benchmark.detectors.voc import Frame
 
 type Integers = NDArray[np.int64]
 type Flags = NDArray[np.bool_]

@@ -8,7 +8,8 @@ import numpy as np
 
 from rq_agent.games.description import Colours
 from rq_agent.scene import HEIGHT, WIDTH
-from rq_benchmark.detectors.voc import Box, Frame
+from rq_benchmark.detectors.conventions import Box
+from rq_benchmark.detectors.voc import Frame
 
 SLACK = 2  # pixels by which a drawn box may miss its object
 

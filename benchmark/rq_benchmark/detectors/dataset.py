@@ -14,29 +14,22 @@ from rq_agent.detectors import load_detector
 from rq_agent.emulator import load_rom
 from rq_agent.errors import InputError
 from rq_agent.files import write
-from rq_agent.games import GAMES, Game, load_game
+from rq_agent.games import Game, load_game
 from rq_agent.scene import Boxes, Screen
 from rq_agent.seeds import derive
-from rq_agent.stored import Stored, read_json, write_json
+from rq_agent.stored import write_json
 from rq_benchmark.agents import blaming
 from rq_benchmark.detectors import voc
+from rq_benchmark.detectors.class_names import CLASSES
+from rq_benchmark.detectors.manifest import HELD_OUT, MANIFEST, Manifest, labeller_of
 from rq_benchmark.detectors.ram import Truth, read_truth
 from rq_benchmark.records import MAX_SEED, check_range
-
-MANIFEST = "dataset.json"
 
 _FRAME_SKIP = 5  # odd, to meet both phases of what flickers
 _MOVES, _DECISIONS_A_MOVE = 3_000, 5
 _LEAST_BACK = 2  # moves
 _PATIENCE = 20  # tries at one death, before the life is given up
 _WHIM = 0.5  # the chance of a random action, and of a new habit
-
-
-class Manifest(Stored, frozen=True, kw_only=True):
-    game: str
-    seed: int
-    labeller: str  # empty if the frames were written without labels
-    truth: dict[str, Truth]  # by image
 
 
 class Moment(NamedTuple):
@@ -62,7 +55,7 @@ def make_dataset(
         raise InputError(f"{out} is not empty, and may hold your labels. Choose another --out.")
     described = load_game(game)
     detector = detector or ("fast" if described.sprites else None)
-    labeller = f"machine-labelled by the detector {Path(detector).name}" if detector else ""
+    labeller = labeller_of(detector) if detector else ""
     with blaming(detector or "fast"):
         find = load_detector(detector, described) if detector else None
     out.mkdir(parents=True, exist_ok=True)
@@ -81,31 +74,19 @@ def make_dataset(
             progress(done / (images + held_out))
         manifest = Manifest(game=game, seed=seed, labeller=labeller, truth=truth)
         write_json(folder / MANIFEST, manifest)
-        write(folder / "classes.txt", "\n".join(find.kinds if find else voc.CLASSES) + "\n")
+        write(folder / "classes.txt", "\n".join(find.kinds if find else CLASSES) + "\n")
         for made in sorted(folder.iterdir()):  # only now, so that an interrupt leaves nothing
             made.rename(out / made.name)
     return manifest
-
-
-def read_manifest(folder: Path) -> Manifest | None:
-    """What `make_dataset` noted, given its folder or the held-out one."""
-    path = (folder.absolute().parent if folder.name == voc.HELD_OUT else folder) / MANIFEST
-    return read_json(path, Manifest, "dataset") if path.exists() else None
-
-
-def game_of(folder: Path) -> str | None:
-    """The game that `make_dataset` played, if it made the folder."""
-    manifest = read_manifest(folder)
-    if manifest and manifest.game not in GAMES and not Path(manifest.game).is_file():
-        raise InputError(f"{folder} was made from {manifest.game}, which is not here. Give --game.")
-    return manifest.game if manifest else None
 
 
 def labelled(frame: voc.Frame, kinds: Sequence[str], boxes: Boxes) -> voc.Frame:
     """The frame with a detector's boxes in place of its own."""
     rows = boxes.tolist()
     names = tuple(kinds[row[0]] for row in rows)
-    return frame._replace(kinds=names, boxes=tuple(tuple(row[1:5]) for row in rows))
+    return frame._replace(
+        kinds=names, boxes=tuple(tuple(row[1:5]) for row in rows), difficult=frozenset()
+    )
 
 
 def _choose(game: Game, images: int, held_out: int, seed: int) -> Iterator[tuple[Path, Moment]]:
@@ -120,9 +101,9 @@ def _choose(game: Game, images: int, held_out: int, seed: int) -> Iterator[tuple
         shown.add(stretch[best].screen.tobytes())
         yield Path(f"{game.rom}-{seed}-{number:04}"), stretch[best]
     rng = Random(seed)
-    for number, stretch in enumerate(_stretches(game, held_out, derive(seed, voc.HELD_OUT)), 1):
+    for number, stretch in enumerate(_stretches(game, held_out, derive(seed, HELD_OUT)), 1):
         if unseen := [moment for moment in stretch if moment.screen.tobytes() not in shown]:
-            yield Path(voc.HELD_OUT, f"{game.rom}-{seed}-held-{number:04}"), rng.choice(unseen)
+            yield Path(HELD_OUT, f"{game.rom}-{seed}-held-{number:04}"), rng.choice(unseen)
 
 
 def _looks(screen: Screen, game: Game) -> list[Hashable]:

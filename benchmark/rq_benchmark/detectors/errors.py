@@ -89,11 +89,12 @@ def measure(
     detector: str,
     labels: Path,
     classes: Iterable[str],
+    corners: str | None,
     episodes: int,
     progress: Progress,
 ) -> Mark:
     """Score a real detector on labelled frames, and play on it."""
-    scored = score(detector, labels, game=frozen.game, classes=classes)
+    scored = score(detector, labels, game=frozen.game, classes=classes, corners=corners)
     overall = scored.overall
     if overall.recall is None or overall.centroid_error is None:
         raise InputError(f"{detector} finds none of the objects labelled in {labels}. Check both.")
@@ -103,5 +104,6 @@ def measure(
         missed=1 - overall.recall,
         centroid_error=overall.centroid_error,
         held_out=scored.held_out,
+        corners=scored.corners,
         scores=real.evaluate(episodes, progress).scores if episodes else [],
     )

@@ -17,11 +17,13 @@ from rq_agent.games.description import MAX_SPRITES, Colours
 from rq_agent.scene import HEIGHT, WIDTH
 from rq_benchmark.detectors.blobs import Layer
 from rq_benchmark.detectors.colours import learn_roles, split_labels
-from rq_benchmark.detectors.dataset import game_of, labelled
+from rq_benchmark.detectors.conventions import Box
+from rq_benchmark.detectors.dataset import labelled
+from rq_benchmark.detectors.manifest import game_of
 from rq_benchmark.detectors.records import Accuracy
 from rq_benchmark.detectors.scoring import accuracies
 from rq_benchmark.detectors.sprites import Rule, learn_sprites
-from rq_benchmark.detectors.voc import Box, Frame, count_unlabelled, read_for_learning
+from rq_benchmark.detectors.voc import Frame, count_conventions, count_unlabelled, read_for_learning
 
 # In order of preference. A gap of one holds together sprites of shapes that no frame showed.
 _GAPS = list(product((1, 0, 2, 4, 6), (1, 0, 2, 5, 16)))
@@ -32,6 +34,8 @@ _MANY_COLOURS = 4
 class Summary(Struct, frozen=True, kw_only=True):
     file: str
     frames: int
+    corners: dict[str, int]  # frames, by the convention that they were read by
+    difficult: int  # boxes that it learned from, and that the accuracies leave out
     sprites: int
     overall: Accuracy  # on the frames that it learned from
     kinds: dict[str, Accuracy]
@@ -39,12 +43,17 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 
 def fit_folder(
-    folder: Path, out: Path, *, game: str | None = None, classes: Iterable[str] = ()
+    folder: Path,
+    out: Path,
+    *,
+    game: str | None = None,
+    classes: Iterable[str] = (),
+    corners: str | None = None,
 ) -> Summary:
     check_detector_name(out)
     if not out.is_file():
         check_new(out)
-    frames, notes = read_for_learning(folder, classes), []
+    frames, notes = read_for_learning(folder, classes, corners), []
     if left_out := count_unlabelled(folder):
         notes.append(f"Images left out, since they have no label file: {left_out:,}.")
     if game := game or game_of(folder):
@@ -58,12 +67,14 @@ def fit_folder(
     # Another file there may hold the user's edits, and policies may have been trained on it.
     if not (out.exists() and _holds(out, fitted.toml().encode())):
         check_new(out)
-    write(out, fitted.toml())
+        write(out, fitted.toml())
     find = fitted.detector(described)
     overall, kinds = accuracies([(f, labelled(f, find.kinds, find(f.screen))) for f in frames])
     return Summary(
         file=str(out),
         frames=len(frames),
+        corners=count_conventions(frames),
+        difficult=sum(len(frame.difficult) for frame in frames),
         sprites=len(fitted.sprites),
         overall=overall,
         kinds=kinds,

@@ -14,8 +14,15 @@ from rq_agent.files import check_new
 from rq_agent.games import load_game
 from rq_agent.palette import to_rgb
 from rq_agent.seeds import derive
+from rq_benchmark.detectors.manifest import HELD_OUT
 from rq_benchmark.detectors.records import Example, Speed, Training, training_files
-from rq_benchmark.detectors.voc import HELD_OUT, Frame, read_folder, read_for_learning
+from rq_benchmark.detectors.voc import (
+    Frame,
+    count_conventions,
+    has_held_out_labels,
+    read_folder,
+    read_for_learning,
+)
 from rq_benchmark.records import MAX_SEED, check_range
 from rq_benchmark.timing import seconds_a_frame
 
@@ -32,6 +39,7 @@ def train(
     seed: int,
     backbone: str,
     own_classes: Sequence[str],
+    corners: str | None,
     progress: Callable[[float], object],
 ) -> Training:
     check_detector_name(out)
@@ -40,9 +48,9 @@ def train(
     check_range("The number of epochs", epochs, 1, MAX_EPOCHS)
     check_range("The seed", seed, 0, MAX_SEED)
     require_extra()
-    frames = read_for_learning(folder, own_classes)
-    has_held_out = any((folder / HELD_OUT).rglob("*.xml"))
-    shown = _spread(read_folder(folder / HELD_OUT, own_classes) if has_held_out else frames)
+    frames = unseen = read_for_learning(folder, own_classes, corners)
+    if has_held_out := has_held_out_labels(folder):
+        unseen = read_folder(folder / HELD_OUT, own_classes, corners, check_options=False)
     check_classes(sorted({kind for frame in frames for kind in frame.kinds}))
 
     from rq_agent.detectors.rcnn import checkpoint
@@ -63,7 +71,7 @@ def train(
     )
     checkpoint.save(out, network, header)
     examples = []
-    for frame in shown:
+    for frame in _spread(unseen):
         rows = find(network, header, frame.screen).tolist()
         objects = [(classes[kind], (x0, y0, x1, y1)) for kind, x0, y0, x1, y1 in rows]
         examples.append(Example(zlib.compress(frame.screen.tobytes(), 9), objects))
@@ -77,6 +85,7 @@ def train(
         losses=losses,
         examples=examples,
         held_out=has_held_out,
+        corners=count_conventions(frames),
     )
 
 

@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rq_agent.scene import HEIGHT, WIDTH, Screen
 from rq_agent.stored import Stored
@@ -51,6 +51,8 @@ class Score(Stored, frozen=True, kw_only=True):
     ram: RamAgreement | None
     seconds_a_frame: float  # by the clock
     cpu_seconds_a_frame: float
+    corners: dict[str, int] = field(default_factory=dict)  # frames by convention, if recorded
+    difficult: int = 0  # labelled boxes that count neither way
 
 
 class Example(Struct, frozen=True):
@@ -75,6 +77,7 @@ class Training(Stored, frozen=True, kw_only=True, tag="training"):
     losses: dict[str, list[float]]  # each part's mean in each epoch
     examples: list[Example]
     held_out: bool  # the examples were not learned from
+    corners: dict[str, int] = field(default_factory=dict)  # as in Score
 
 
 def training_files(detector: Path) -> list[Path]:
@@ -106,6 +109,7 @@ class Mark(Struct, frozen=True, kw_only=True):
     missed: float
     centroid_error: float
     held_out: bool = True  # the frames on which those two were measured
+    corners: dict[str, int] = field(default_factory=dict)  # of those frames, as in Score
     scores: list[int]
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,12 @@ from rq_agent.relations.grounding import Grounder
 from rq_agent.scene import HEIGHT, WIDTH, Boxes, Screen
 from rq_agent.tracker import Tracker
 from rq_benchmark.agents import blaming
-from rq_benchmark.detectors.dataset import game_of, labelled, read_manifest
+from rq_benchmark.detectors.conventions import Box
+from rq_benchmark.detectors.dataset import labelled
+from rq_benchmark.detectors.manifest import HELD_OUT, game_of, is_held_out, read_manifest
 from rq_benchmark.detectors.ram import Truth
 from rq_benchmark.detectors.records import Accuracy, Agreement, RamAgreement, Score
-from rq_benchmark.detectors.voc import HELD_OUT, Box, Frame, read_folder
+from rq_benchmark.detectors.voc import Frame, count_conventions, has_held_out_labels, read_folder
 
 REACH = 4  # pixels between the centres of two boxes that match
 
@@ -33,10 +35,11 @@ def score(
     *,
     game: str | None = None,
     classes: Iterable[str] = (),
+    corners: str | None = None,
     progress: Callable[[float], object] = float,
 ) -> Score:
     """Score on the folder's held-out frames if they are labelled, and otherwise on its own."""
-    if any((folder / HELD_OUT).rglob("*.xml")):
+    if has_held_out_labels(folder):
         folder /= HELD_OUT
     manifest = read_manifest(folder)
     game = game or game_of(folder)
@@ -45,7 +48,7 @@ def score(
     described = load_game(game)
     with blaming(detector):
         find = load_detector(detector, described)
-        frames = read_folder(folder, [*classes, *find.kinds])
+        frames = read_folder(folder, classes, corners, kinds=find.kinds)
         find(frames[0].screen)  # the first call compiles or loads things
         pairs, clock, cpu = [], 0.0, 0.0
         for done, frame in enumerate(frames, 1):
@@ -62,29 +65,58 @@ def score(
         game=game,
         reference=_reference(frames),
         frames=len(frames),
-        held_out=folder.name == HELD_OUT,
+        held_out=is_held_out(folder),
         overall=overall,
         kinds=kinds,
         relations={name: _agreement(pairs, described, name) for name in ("paper", "rich")},
         ram=_ram_agreement(pairs, manifest.truth if manifest else {}),
         seconds_a_frame=clock / len(frames),
         cpu_seconds_a_frame=cpu / len(frames),
+        corners=count_conventions(frames),
+        difficult=sum(len(frame.difficult) for frame in frames),
     )
 
 
 def accuracies(pairs: Pairs) -> tuple[Accuracy, dict[str, Accuracy]]:
     """Over all objects, and by kind. Walls count only if the labels have any."""
-    kinds = {kind for pair in pairs for frame in pair for kind in frame.kinds} - {"wall"}
+    counted = [_without_difficult(*pair) for pair in pairs]
+    kinds = {kind for pair in counted for frame in pair for kind in frame.kinds} - {"wall"}
     counts = {
-        kind: sum(_match(_of(kind, truth), _of(kind, found)) for truth, found in pairs)
+        kind: sum(_match(_of(kind, truth), _of(kind, found)) for truth, found in counted)
         for kind in sorted(kinds)
     }
     by_kind = {kind: _accuracy(*np.array(each)) for kind, each in counts.items()}
-    if any("wall" in truth.kinds for truth, _ in pairs):
-        masks = ([mask(_of("wall", frame)) for frame in pair] for pair in pairs)
+    if any("wall" in truth.kinds for truth, _ in counted):
+        masks = (_wall_masks(*pair) for pair in pairs)
         pixels = np.sum([(a.sum(), b.sum(), (a & b).sum()) for a, b in masks], axis=0)
         by_kind["wall"] = _accuracy(*pixels)
     return _accuracy(*np.reshape([*counts.values()], (-1, 4)).sum(axis=0)), by_kind
+
+
+def _without_difficult(truth: Frame, found: Frame) -> tuple[Frame, Frame]:
+    """As in Pascal VOC's evaluation, a detection goes too if its nearest label is difficult."""
+    if not truth.difficult:
+        return truth, found
+    plain, excused = _without(truth, truth.difficult), set()
+    for number, (kind, box) in enumerate(zip(found.kinds, found.boxes, strict=True)):
+        to_any, to_plain = (
+            _distances([box], _of(kind, each)).min(initial=np.inf) for each in (truth, plain)
+        )
+        if kind != "wall" and to_any <= REACH and to_any < to_plain:
+            excused.add(number)
+    return plain, _without(found, excused)
+
+
+def _without(frame: Frame, numbers: Container[int]) -> Frame:
+    kept = [number for number in range(len(frame.boxes)) if number not in numbers]
+    kinds, boxes = tuple(frame.kinds[n] for n in kept), tuple(frame.boxes[n] for n in kept)
+    return frame._replace(kinds=kinds, boxes=boxes, difficult=frozenset())
+
+
+def _wall_masks(truth: Frame, found: Frame) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Without the pixels that only a difficult wall covers."""
+    plain = mask(_of("wall", _without(truth, truth.difficult)))
+    return plain, mask(_of("wall", found)) & (plain | ~mask(_of("wall", truth)))
 
 
 def mask(boxes: Iterable[Box]) -> NDArray[np.bool_]:
@@ -100,11 +132,15 @@ def _of(kind: str, frame: Frame) -> list[Box]:
 
 def _match(truth: list[Box], found: list[Box]) -> NDArray[np.float64]:
     """Labels, detections, one-to-one matches, and the sum of the matches' distances."""
-    one, other = (np.reshape(boxes, (-1, 2, 2)).mean(axis=1) for boxes in (truth, found))
-    distances = np.linalg.norm(one[:, None] - other, axis=2)
+    distances = _distances(truth, found)
     paired = distances[linear_sum_assignment(np.where(distances <= REACH, distances, 1e6))]
     near = paired[paired <= REACH]
     return np.array([len(truth), len(found), len(near), near.sum()])
+
+
+def _distances(these: list[Box], those: list[Box]) -> NDArray[np.float64]:
+    one, other = (np.reshape(boxes, (-1, 2, 2)).mean(axis=1) for boxes in (these, those))
+    return np.asarray(np.linalg.norm(one[:, None] - other, axis=2))
 
 
 def _accuracy(truth: float, found: float, matched: float, error: float | None = None) -> Accuracy:
@@ -154,7 +190,11 @@ def _agreement(pairs: Pairs, game: Game, relations: str) -> Agreement:
         tracker.reset()
         return set(ground(tracker.see(frame.screen, frame.screen, 0)).tolist())
 
-    sets = [(atoms(a), atoms(b)) for a, b in pairs if "agent" in a.kinds + b.kinds]
+    # Detected walls are cut up otherwise than labelled ones, so a difficult one costs its frame.
+    counted = [
+        _without_difficult(a, b) for a, b in pairs if all(a.kinds[n] != "wall" for n in a.difficult)
+    ]
+    sets = [(atoms(a), atoms(b)) for a, b in counted if "agent" in a.kinds + b.kinds]
     return Agreement(
         frames=len(sets),
         same_frames=_share(sum(a == b for a, b in sets), len(sets)),

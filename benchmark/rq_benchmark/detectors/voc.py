@@ -1,30 +1,41 @@
-"""Labelled frames as Pascal VOC files, whose corners count from 1 and include both ends."""
+"""Folders of labelled frames: images, each with a Pascal VOC file."""
 
-import math
-import re
-import shlex
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree as Xml
 
 from PIL import Image
 
-from rq_agent.errors import InputError, unknown
+from rq_agent.errors import InputError
 from rq_agent.files import replacing, write
 from rq_agent.palette import to_rgb
-from rq_agent.scene import HEIGHT, KINDS, MAX_BOXES, WIDTH, Screen
+from rq_agent.scene import HEIGHT, WIDTH, Screen
 from rq_benchmark.detection import read_frame
+from rq_benchmark.detectors import annotation
+from rq_benchmark.detectors.class_names import ClassNames
+from rq_benchmark.detectors.conventions import (
+    OURS,
+    RESAVED,
+    RESAVERS,
+    Box,
+    check_option,
+    convention_of,
+    to_box,
+)
+from rq_benchmark.detectors.manifest import (
+    HELD_OUT,
+    first_labels,
+    is_held_out,
+    labeller_of,
+    read_manifest,
+)
 
-type Box = tuple[int, int, int, int]  # x0, y0, x1, y1, where x1 and y1 are just outside
-
-HELD_OUT = "held-out"  # a folder of frames to score on, which nothing learns from
-CLASSES = (*KINDS, "shield", "wreck")
 MAX_IMAGES = 2_000
-MAX_XML_BYTES = 10**6
 
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _IMAGE_SUFFIXES = {".png", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"}
 _PROBLEMS_SHOWN = 20
 
@@ -35,17 +46,21 @@ class Frame(NamedTuple):
     kinds: tuple[str, ...]  # one for each box
     boxes: tuple[Box, ...]
     labeller: str = ""  # who drew the boxes, if the file says
+    difficult: frozenset[int] = frozenset()  # the numbers of the boxes that no score counts
+    corners: str = OURS  # the convention that its file was read by
 
 
 def write_frame(frame: Frame, folder: Path) -> None:
     write_image(frame, folder)
     root = Xml.Element("annotation")
     _add(root, filename=f"{frame.name}.png")
-    _add(Xml.SubElement(root, "source"), database="rqbench", annotation=frame.labeller)
+    _add(Xml.SubElement(root, "source"), database=OURS, annotation=frame.labeller)
     _add(Xml.SubElement(root, "size"), width=WIDTH, height=HEIGHT, depth=3)
-    for kind, (x0, y0, x1, y1) in zip(frame.kinds, frame.boxes, strict=True):
+    for number, (x0, y0, x1, y1) in enumerate(frame.boxes):
         element = Xml.SubElement(root, "object")
-        _add(element, name=kind, truncated=0, difficult=0)
+        _add(
+            element, name=frame.kinds[number], truncated=0, difficult=int(number in frame.difficult)
+        )
         _add(Xml.SubElement(element, "bndbox"), xmin=x0 + 1, ymin=y0 + 1, xmax=x1, ymax=y1)
     Xml.indent(root)
     write(folder / f"{frame.name}.xml", Xml.tostring(root, "unicode") + "\n")
@@ -61,41 +76,39 @@ def _add(parent: Xml.Element, **children: object) -> None:
         Xml.SubElement(parent, tag).text = str(text)
 
 
-def read_folder(path: str | Path, classes: Iterable[str] = ()) -> list[Frame]:
+def read_folder(
+    path: str | Path,
+    classes: Iterable[str] = (),
+    corners: str | None = None,
+    *,
+    kinds: Iterable[str] = (),
+    check_options: bool = True,
+) -> list[Frame]:
     """Every image that has a label file, bar the held-out ones.
 
-    `classes` adds to CLASSES. One like "jet=agent" reads the class jet as the kind agent.
+    `classes` and `corners` are the commands' options. `kinds` are known besides the usual ones.
     """
-    folder = Path(path)
-    labels, images = _list(folder)
-    known = _kinds_by_class(classes)
-    frames, problems = [], defaultdict(list)
-    for file in labels:
-        found: list[str] = []
-        try:
-            frames.append(_read(file, images, known, found))
-        except InputError as error:
-            found.append(str(error))
-        for problem in dict.fromkeys(found):
-            problems[problem].append(str(file.relative_to(folder)))
-    if problems:
-        raise InputError(f"Mend the labels in {folder}. {_summary(problems)}")
+    reader = _Reader(Path(path), ClassNames(classes, kinds), check_option(corners))
+    frames = reader.frames()
+    if check_options and reader.names.unused:
+        raise InputError(f"--classes changes no label in {path}. Check it, or leave it out.")
+    if check_options and corners and all(frame.corners == OURS for frame in frames):
+        raise InputError(f"rqbench wrote every label in {path}. Leave out --corners.")
     return frames
 
 
-def read_for_learning(folder: Path, classes: Iterable[str]) -> list[Frame]:
-    if folder.resolve().name == HELD_OUT:  # or a later score would call them unseen
+def read_for_learning(folder: Path, classes: Iterable[str], corners: str | None) -> list[Frame]:
+    if is_held_out(folder):  # or a later score would call them unseen
         raise InputError(f"{folder} has the frames to score on. Learn from the folder above it.")
-    return read_folder(folder, classes)
+    return read_folder(folder, classes, corners)
 
 
-def _kinds_by_class(classes: Iterable[str]) -> dict[str, str]:
-    entries = [entry.split("=") for entry in (*classes, *CLASSES) if _plain(entry)]
-    for entry in entries:
-        if len(entry) > 2 or not all(map(_plain, entry)):
-            raise InputError(f"--classes has {'='.join(entry)!r}. Write it like jet=agent.")
-    kinds = {_plain(entry[-1]): entry[-1].strip() for entry in entries}
-    return kinds | {_plain(entry[0]): kinds[_plain(entry[1])] for entry in entries if entry[1:]}
+def has_held_out_labels(folder: Path) -> bool:
+    return any((folder / HELD_OUT).rglob("[!.]*.xml", case_sensitive=False))
+
+
+def count_conventions(frames: Iterable[Frame]) -> dict[str, int]:
+    return dict(Counter(frame.corners for frame in frames).most_common())
 
 
 def count_unlabelled(path: str | Path) -> int:
@@ -125,55 +138,83 @@ def _list(folder: Path) -> tuple[list[Path], dict[str, list[Path]]]:
     return sorted(labels), dict(images)
 
 
-def _read(
-    file: Path, images: Mapping[str, list[Path]], known: Mapping[str, str], problems: list[str]
-) -> Frame:
-    root = _parse(file)
-    objects = root.findall("object")
-    if len(objects) > MAX_BOXES:
-        raise InputError(f"It has over {MAX_BOXES} objects. Join the pieces of its walls.")
-    names = [each.findtext("name", "").strip() for each in objects]
-    for name in names:
-        if _plain(name) not in known:
-            problems.append(
-                f"{unknown('class', name, known.values())} Or give its kind, with --classes "
-                f"{shlex.quote(f'{name}=KIND')}."
+class _Reader:
+    """Reads a whole folder, so that its problems are told together."""
+
+    def __init__(self, folder: Path, names: ClassNames, option: str | None) -> None:
+        self._folder, self.names, self._option = folder, names, option
+        self._labels, self._images = _list(folder)
+        self._first_labels = cache(lambda: first_labels(read_manifest(folder)))
+        self._label_of: dict[Path, Path] = {}  # by image
+        self._problems: dict[str, dict[Path, None]] = defaultdict(dict)  # each one's files
+
+    def frames(self) -> list[Frame]:
+        frames = []
+        for file in self._labels:
+            with self._noting(file):
+                frames.append(self._read(file))
+        if self._problems:
+            raise InputError(f"Mend the labels in {self._folder}. {_summary(self._problems)}")
+        if not self._option:
+            self._refuse_unknown_history(frames)
+        return frames
+
+    @contextmanager
+    def _noting(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._problems[str(error)][file.relative_to(self._folder)] = None
+
+    def _read(self, file: Path) -> Frame:
+        root = annotation.parse(file)
+        objects, kinds, difficult = root.findall("object"), [], set()
+        for number, each in enumerate(objects):
+            with self._noting(file):
+                kinds.append(self.names.kind(each.findtext("name", "").strip()))
+                if annotation.is_difficult(each):
+                    difficult.add(number)
+        image = _image_of(file, root.findtext("filename", ""), self._images)
+        if (other := self._label_of.setdefault(image, file)) != file:
+            raise InputError(f"It labels the same image as {other.name}. Keep one.")
+        screen, size = _open(image)
+        annotation.check_size(root, size)
+        convention = convention_of(root, self._option)
+        first = self._first_labels() if convention in RESAVERS and not self._option else None
+        ours, boxes = first(screen) if first else set(), []
+        labeller, corners = annotation.labeller(root), convention or "voc"
+        for each in objects:
+            with self._noting(file):
+                numbers = annotation.corners(each)
+                if ours and (box := to_box(numbers, OURS, size)) in ours:  # nobody moved it
+                    labeller, corners = f"{labeller_of('fast')}, then saved in a tool", RESAVED
+                else:
+                    box = to_box(numbers, convention, size)
+                boxes.append(box)
+        return Frame(
+            image.stem, screen, tuple(kinds), tuple(boxes), labeller, frozenset(difficult), corners
+        )
+
+    def _refuse_unknown_history(self, frames: list[Frame]) -> None:
+        saved = next((frame for frame in frames if frame.corners in RESAVERS and frame.boxes), None)
+        if not saved or self._first_labels():
+            return
+        manifest = read_manifest(self._folder)
+        if (manifest and manifest.labeller) or OURS in count_conventions(frames):
+            raise InputError(
+                f"In {self._folder}, a labelling tool saved boxes, as on {saved.name}, that may be "
+                f"rqbench's or its own. Give --corners {saved.corners} if you drew them there, "
+                "or --corners voc if you only saved rqbench's again."
             )
-    image = _image_of(file, root.findtext("filename", ""), images)
+
+
+def _open(image: Path) -> tuple[Screen, tuple[int, int]]:
     try:
         screen = read_frame(image)
     except InputError as error:  # without the file's name, so that like problems are told once
         raise InputError(str(error).replace(str(image), "Its image")) from error
     with Image.open(image) as picture:
-        size = (_side(root, "width") or picture.width, _side(root, "height") or picture.height)
-    boxes = []
-    for each in objects:
-        try:
-            boxes.append(_box(each, *size))
-        except InputError as error:
-            problems.append(str(error))
-    kinds = tuple(known.get(_plain(name), name) for name in names)
-    labeller = root.findtext("source/annotation", "").strip().removeprefix("Unknown")  # CVAT's
-    return Frame(image.stem, screen, kinds, tuple(boxes), labeller)
-
-
-class _NoDoctype(Xml.TreeBuilder):
-    def doctype(self, *_: object) -> None:
-        raise InputError("It has a DOCTYPE, which Pascal VOC does not use. Remove that.")
-
-
-def _parse(file: Path) -> Xml.Element:
-    if file.stat().st_size > MAX_XML_BYTES:
-        raise InputError(f"It is over {MAX_XML_BYTES // 10**6} MB. Save one label file an image.")
-    try:
-        root = Xml.fromstring(file.read_bytes(), Xml.XMLParser(target=_NoDoctype()))
-    except (Xml.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"It is no XML ({error}). Save it again.") from error
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
-    if root.tag != "annotation":
-        raise InputError("It is not Pascal VOC. Export the labels in that format.")
-    return root
+        return screen, picture.size
 
 
 def _image_of(label: Path, filename: str, images: Mapping[str, list[Path]]) -> Path:
@@ -191,37 +232,11 @@ def _image_of(label: Path, filename: str, images: Mapping[str, list[Path]]) -> P
             raise InputError(f"Its image could be {' or '.join(map(str, several))}. Keep one.")
 
 
-def _side(root: Xml.Element, name: str) -> int:
-    """Of the picture that the boxes were drawn on. Some tools leave it out, or write 0."""
-    return _number(root, f"size/{name}") if root.findtext(f"size/{name}", "").strip() else 0
-
-
-def _box(element: Xml.Element, width: int, height: int) -> Box:
-    xmin, ymin, xmax, ymax = corners = [_number(element, f"bndbox/{name}") for name in _CORNERS]
-    if xmin > xmax or ymin > ymax:
-        raise InputError(f"The box {corners} ends before it starts. Swap its corners.")
-    if min(xmin, ymin) < 0 or xmax > width or ymax > height:  # CVAT writes 0 at the edge
-        raise InputError(f"The box {corners} is outside the {width} × {height} frame. Move it in.")
-    x0, y0 = max(xmin - 1, 0) * WIDTH // width, max(ymin - 1, 0) * HEIGHT // height
-    x1, y1 = round(xmax * WIDTH / width), round(ymax * HEIGHT / height)
-    return x0, y0, max(x1, x0 + 1), max(y1, y0 + 1)
-
-
-def _number(element: Xml.Element, path: str) -> int:
-    text = element.findtext(path, "").strip()
-    try:
-        return math.floor(float(text) + 0.5)
-    except ValueError, OverflowError:
-        raise InputError(f"Its {path} is {text[:20]!r}. Write a number, like 12 or 12.5.") from None
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
-
-
-def _summary(problems: Mapping[str, list[str]]) -> str:
+def _summary(problems: Mapping[str, Mapping[Path, None]]) -> str:
     told = [
-        ", ".join(files[:3]) + f" and {len(files) - 3} more" * (len(files) > 3) + f": {problem}"
+        ", ".join(map(str, [*files][:3]))
+        + f" and {len(files) - 3} more" * (len(files) > 3)
+        + f": {problem}"
         for problem, files in problems.items()
     ]
     more = len(told) - _PROBLEMS_SHOWN

@@ -9,7 +9,7 @@ from PIL import Image
 
 from rq_agent.errors import InputError
 from rq_benchmark.detection import read_frame
-from rq_benchmark.detectors import voc
+from rq_benchmark.detectors import annotation, voc
 
 IMAGE = Path(__file__).parents[3] / "fixtures/frames/riverraid_1.png"
 KINDS, BOXES = ("own_shot", "wall"), ((76, 100, 77, 108), (0, 0, 160, 210))
@@ -49,7 +49,7 @@ def test_corners_are_written_from_one_and_inclusive(tmp_path):
 
 
 def test_cvats_layout_floats_and_zero_at_the_edge(tmp_path):
-    objects = {"own_shot": ("77.0", "100.8", "77.0", "108.25"), "wall": (0.0, 0.0, 160.0, 210.0)}
+    objects = {"own_shot": ("76.0", "99.8", "77.0", "108.25"), "wall": (0.0, 0.0, 160.0, 210.0)}
     head = "<source><annotation>Unknown</annotation></source>"
     save(tmp_path, xml(objects, head), "Annotations/set/a.xml", "JPEGImages/set/a.png")
     (tmp_path / "SegmentationClass").mkdir()
@@ -92,7 +92,7 @@ def test_a_class_of_ones_own_must_be_named(tmp_path):
 
 def test_a_class_can_be_read_as_a_kind(tmp_path):
     save(tmp_path, xml({"Jet": (1, 1, 2, 2), "fuel tank": (3, 3, 4, 4), "shot": (5, 5, 5, 5)}))
-    (frame,) = voc.read_folder(tmp_path, ["jet = Agent", "Fuel-Tank=depot", "shot=own shot"])
+    (frame,) = voc.read_folder(tmp_path, ["jet = Agent;Fuel-Tank=depot\r\nshot=own shot"])
     assert frame.kinds == ("agent", "depot", "own_shot")
 
 
@@ -122,7 +122,7 @@ def test_every_problem_is_named_at_once(tmp_path):
         ("<annotation>", "no XML"),
         ("<annotations><image/></annotations>", "not Pascal VOC"),
         (xml({"agent": ("nan", 1, 2, 2)}), "Write a number"),
-        (xml(head=" " * voc.MAX_XML_BYTES), "over 1 MB"),
+        (xml(head=" " * annotation.MAX_XML_BYTES), "over 1 MB"),
         (xml(head="<object/>" * 256), "over 256 objects"),
     ],
     ids=range(6),

@@ -8,6 +8,7 @@ import msgspec
 from rq_agent.errors import InputError
 from rq_benchmark.cli.classes import Classes, split_classes
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.detector.corners import Corners
 
 
 def errors(
@@ -19,7 +20,8 @@ def errors(
     mark: str | None = None,
     labels: Path | None = None,
     classes: Classes = "",
-    mark_episodes: Count = 5,
+    corners: Corners = None,
+    mark_episodes: Count | None = None,
     game: str | None = None,
     seed: Count = 0,
     agent: str | None = None,
@@ -42,7 +44,7 @@ def errors(
     labels
         The labelled frames on which those are measured.
     mark_episodes
-        To play on that detector. It may be 0.
+        To play on that detector. It is 5 by default, and may be 0.
     game
         By default, the policy's own.
     seed
@@ -56,6 +58,7 @@ def errors(
     """
     from rq_agent.files import check_new
     from rq_benchmark.detectors import errors as faults
+    from rq_benchmark.detectors.conventions import corners_sentence
     from rq_benchmark.estimate import as_run, warn_if_slow
     from rq_benchmark.evaluation import frozen_play
     from rq_benchmark.progress import bar
@@ -65,6 +68,11 @@ def errors(
 
     if bool(mark) != bool(labels):
         raise InputError("--mark and --labels go together. Give both, or neither.")
+    of_mark = {"--classes": classes or None, "--corners": corners, "--mark-episodes": mark_episodes}
+    for option, value in of_mark.items():
+        if value is not None and not mark:
+            raise InputError(f"{option} has no effect without --mark. Give both, or neither.")
+    mark_episodes = 5 if mark_episodes is None else mark_episodes
     if out.suffix != ".json":
         raise InputError(f"--out {out} must end in .json. Rename it.")
     check_new(out, out.with_suffix(".png"))
@@ -78,9 +86,10 @@ def errors(
     if mark and labels:
         with bar(f"on {mark}") as progress:
             measured = faults.measure(
-                frozen, mark, labels, split_classes(classes), mark_episodes, progress
+                frozen, mark, labels, split_classes(classes), corners, mark_episodes, progress
             )
     with bar("with errors injected") as progress:
         record = msgspec.structs.replace(faults.inject(frozen, episodes, progress), mark=measured)
     written = " and ".join(map(str, save_errors(record, out)))
-    show(f"{markdown(errors_table(record))}\n\nWrote {written}.", record, as_json)
+    read = f"{corners_sentence(measured.corners)}\n" if measured else ""
+    show(f"{markdown(errors_table(record))}\n\n{read}Wrote {written}.", record, as_json)

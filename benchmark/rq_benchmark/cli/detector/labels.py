@@ -1,11 +1,13 @@
 """`rqbench detector dataset`, `fit` and `score`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rq_benchmark.cli.classes import Classes, split_classes
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.detector.corners import Corners
 
 if TYPE_CHECKING:
     from rq_benchmark.detectors.records import Accuracy, Score
@@ -39,7 +41,7 @@ def dataset(
         What labels them. By default, fast.
     """
     from rq_benchmark.detectors.dataset import make_dataset
-    from rq_benchmark.detectors.voc import HELD_OUT
+    from rq_benchmark.detectors.manifest import HELD_OUT
     from rq_benchmark.progress import bar
 
     with bar(f"frames of {game}") as progress:
@@ -63,6 +65,7 @@ def fit(
     out: Path,
     game: str | None = None,
     classes: Classes = "",
+    corners: Corners = None,
     as_json: Json = False,
 ) -> None:
     """Learn the fast detector's colours and sizes from labelled frames, in seconds.
@@ -78,10 +81,11 @@ def fit(
     """
     from rq_benchmark.detectors.fitting import fit_folder
 
-    made = fit_folder(folder, out, game=game, classes=split_classes(classes))
+    made = fit_folder(folder, out, game=game, classes=split_classes(classes), corners=corners)
     lines = [
         f"Wrote {out}: {made.sprites} sprites, from {made.frames:,} frames. On those frames:",
         f"\n{_table(made.overall, made.kinds)}\n",
+        *_as_read(made.corners, made.difficult),
         *made.notes,
         f"Use it with --detector {out}, and test it on other frames with `rqbench detector score`.",
     ]
@@ -95,6 +99,7 @@ def score(
     detector: str = "fast",
     game: str | None = None,
     classes: Classes = "",
+    corners: Corners = None,
     out: Path | None = None,
     as_json: Json = False,
 ) -> None:
@@ -120,7 +125,12 @@ def score(
         check_new(out)
     with bar(f"{detector} on {folder}") as progress:
         found = scoring.score(
-            detector, folder, game=game, classes=split_classes(classes), progress=progress
+            detector,
+            folder,
+            game=game,
+            classes=split_classes(classes),
+            corners=corners,
+            progress=progress,
         )
     if out:
         write_json(out, found)
@@ -139,6 +149,7 @@ def _score_text(found: Score) -> str:
     if "machine-labelled" in found.reference:
         lines.append("So the table shows agreement with that detector, and not accuracy.")
     lines += [
+        *_as_read(found.corners, found.difficult),
         f"\n{_table(found.overall, found.kinds)}\n",
         f"A match has the same kind, and its centre within {REACH} px. Walls go by overlap.",
     ]
@@ -155,6 +166,14 @@ def _score_text(found: Score) -> str:
             f"RAM has it dying on {ram.dying:,}: it is still found on {ram.ghosts:,}."
         )
     return "\n".join([*lines, f"A frame takes {1000 * found.seconds_a_frame:.3g} ms."])
+
+
+def _as_read(corners: dict[str, int], difficult: int) -> Iterator[str]:
+    from rq_benchmark.detectors.conventions import corners_sentence
+
+    yield corners_sentence(corners)
+    if difficult:
+        yield f"Boxes marked difficult, which count neither as found nor as missed: {difficult:,}."
 
 
 def _table(overall: Accuracy, kinds: dict[str, Accuracy]) -> str:

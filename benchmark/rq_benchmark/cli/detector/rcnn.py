@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rq_benchmark.cli.classes import Classes, StockClasses, split_classes
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.detector.corners import Corners
 
 
 def train(
@@ -16,6 +17,7 @@ def train(
     seed: Count = 0,
     backbone: str = "timm/resnet18.a1_in1k",
     classes: Classes = "",
+    corners: Corners = None,
     as_json: Json = False,
 ) -> None:
     """Train the paper's Faster R-CNN through Detecto. It needs the detecto extra.
@@ -34,19 +36,22 @@ def train(
         A ResNet-18: a name on Hugging Face, or a folder that holds its model.safetensors.
     """
     from rq_benchmark.detectors import rcnn_jobs
-    from rq_benchmark.detectors.dataset import MANIFEST
+    from rq_benchmark.detectors.conventions import corners_sentence
+    from rq_benchmark.detectors.manifest import MANIFEST
     from rq_benchmark.progress import bar
     from rq_benchmark.reports import detector_figures as figures
 
     with bar(f"Faster R-CNN on {folder}") as progress:
         record = rcnn_jobs.train(
-            folder, out, epochs, seed, backbone, split_classes(classes), progress
+            folder, out, epochs, seed, backbone, split_classes(classes), corners, progress
         )
     written = figures.save_training(record, out)
     loss = figures.total_loss(record)
     game = "" if (folder / MANIFEST).exists() else " --game GAME"
     own = f" --classes {shlex.quote(classes)}" if classes else ""
+    own += f" --corners {shlex.quote(corners)}" if corners else ""
     show(
+        f"{corners_sentence(record.corners)}\n"
         f"On {record.images:,} frames, the loss was {loss[0]:.3f} in the first epoch and "
         f"{loss[-1]:.3f} in the last.\nWrote {', '.join(map(str, [out, *written]))}.\n"
         f"Score it with: rqbench detector score {folder} --detector {out}{game}{own}",
