@@ -14,7 +14,7 @@ class ClassNames:
     """`classes` adds to CLASSES and `kinds`. One like "jet=agent" reads the class jet as agent."""
 
     def __init__(self, classes: Iterable[str], kinds: Iterable[str]) -> None:
-        listed = re.split(r"[;\n]", "\n".join(classes))  # as pasted from a file of classes
+        listed = re.split(r"[;\r\n]", "\n".join(classes))  # as pasted from a file of classes
         entries = [entry.split("=") for entry in listed if _plain(entry)]
         targets: dict[str, str] = {}
         for entry in entries:
