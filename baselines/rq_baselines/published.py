@@ -91,9 +91,9 @@ _DREAMER = Source(
     short_citation="Hafner et al. 2025",
     citation="Hafner et al. 2025, Mastering diverse control tasks through world models",
     protocol="frame skip 4, sticky actions 0.25, 18 actions, no life-loss signal, "
-    "108,000 frames an episode at most",
+    "up to 30 no-op starts, 108,000 frames an episode at most",
     nearest="dopamine",
-    differences="",
+    differences="no-op starts",
     scoring="mean of the training episodes of the last 400k frames",
     inferred="scoring",
     sd_over="runs",
@@ -113,9 +113,9 @@ _BTR = Source(
     short_citation="Beyond The Rainbow",
     citation="Beyond The Rainbow, results.csv of VIPTankz/BeyondTheRainbowICML at 71cf61a",
     protocol="frame skip 4, sticky actions 0.25, minimal actions, no life-loss signal, "
-    "108,000 frames an episode at most",
+    "up to 30 no-op starts, 108,000 frames an episode at most",
     nearest="dopamine",
-    differences="minimal actions",
+    differences="minimal actions; no-op starts",
     scoring="mean of 100 evaluation episodes, possibly of a single run",
     inferred="sticky actions, action set and episode cap",
     sd_over=None,
@@ -145,7 +145,7 @@ STICKY_LEARNERS = [  # measured with sticky actions, as our agents are
 def published(game: str, agent: str | None = None, frames: int | None = None) -> list[Published]:
     """The scores on `game`, each agent's by rising budget. Empty if none was published."""
     if agent is not None:
-        choose("published agent", agent, AGENTS)
+        choose("published agent", agent := agent.lower(), AGENTS)
     return [
         row
         for row in _rows()

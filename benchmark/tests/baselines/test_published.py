@@ -41,3 +41,10 @@ def test_a_misspelt_agent_or_missing_budget_is_named():
         published("riverraid", "rainbo")
     with pytest.raises(InputError, match="Choose from: 10000000, 50000000"):
         published_score("riverraid", "dqn", 400_000)
+
+
+@pytest.mark.parametrize("agent", ["dreamerv3", "BTR"])
+def test_no_op_starts_are_listed_as_a_difference(agent):
+    source = published_score("seaquest", agent, 200_000_000).source
+    assert "up to 30 no-op starts" in source.protocol
+    assert "no-op starts" in source.differences
