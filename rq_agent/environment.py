@@ -26,9 +26,9 @@ class Environment:
         detector: str = "fast",
     ) -> None:
         self.game = load_game(game)
-        self.protocol = choose("protocol", protocol, PROTOCOLS)
+        self.protocol = choose("protocol", protocol.lower(), PROTOCOLS)
         self.relations = relations
-        self._shaping = choose("reward", reward, REWARDS)
+        self._shaping = choose("reward", reward.lower(), REWARDS)
         boxes = load_detector(detector, self.game, needed=bool(relations.atoms))
         # A game may simply have no trophies. Then no detector is at fault for lacking them.
         absent = set(KINDS) - {sprite.kind for sprite in self.game.sprites}

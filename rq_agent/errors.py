@@ -21,3 +21,14 @@ def choose[T](what: str, name: str, options: Mapping[str, T]) -> T:
     if name not in options:
         raise unknown(what, name, options)
     return options[name]
+
+
+def spelled(name: str, known: Iterable[str]) -> str:
+    """The one known name that differs from this in letter case at most. Failing that, itself."""
+    alike = [option for option in known if option.lower() == name.lower()]
+    return alike[0] if len(alike) == 1 else name
+
+
+def folded(name: str) -> str:
+    """A built-in name in lower case. A file.py:attr is left as it is."""
+    return name if "." in name or ":" in name else name.lower()

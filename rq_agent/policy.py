@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays
-from rq_agent.errors import InputError, choose
+from rq_agent.errors import InputError, choose, spelled
 from rq_agent.relations.fingerprint import fingerprints
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.stored import Stored, read_archive, write_archive
@@ -74,7 +74,7 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        if Path(path).is_dir() or Path(path).suffix in (".json", ".csv"):
+        if Path(path).is_dir() or Path(path).suffix.lower() in (".json", ".csv"):
             raise InputError(f"{path} is no policy file. Give the policy.npz in a run's folder.")
         origin, arrays = read_archive(Path(path), Origin, "policy")
         for name in not_finite(arrays):
@@ -106,7 +106,7 @@ def arrays_in(part: str, agent: type) -> tuple[str, ...]:
             f"The policy of {agent.__name__} has no parts, so no {part!r}. "
             "Transfer it whole, or use the agent rq-causal."
         )
-    return choose("part", part, parts)
+    return choose("part", spelled(part, parts), parts)
 
 
 def not_finite(arrays: Arrays) -> list[str]:

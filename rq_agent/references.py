@@ -26,7 +26,7 @@ _LOADED: dict[Path, _Loaded] = {}
 
 def resolve(what: str, reference: str, built_in: Mapping[str, str]) -> object:
     """The object behind a built-in name or a reference. A reference runs the code that it names."""
-    source, colon, attribute = built_in.get(reference, reference).rpartition(":")
+    source, colon, attribute = built_in.get(reference.lower(), reference).rpartition(":")
     if not colon:
         raise InputError(f"{unknown(what, reference, built_in)} Name your own as file.py:attr.")
     module = _load(source)
@@ -66,10 +66,10 @@ def loaded_files(source: str) -> dict[Path, bytes]:
 
 def _load(source: str) -> ModuleType:
     path = Path(source).expanduser()
-    if path.suffix == ".py" and not path.is_file():
+    if path.suffix.lower() == ".py" and not path.is_file():
         raise InputError(f"There is no file {source}. Check the path.")
     try:
-        if path.suffix != ".py":
+        if path.suffix.lower() != ".py":
             return importlib.import_module(source)
         path = path.resolve()
         # A long-lived worker or notebook must never run a stale version.

@@ -17,7 +17,7 @@ MAX_BYTES = 10**6
 def read_toml[T](path: Path, kind: type[T], what: str, cure: str) -> T:
     check_size(path, MAX_BYTES, f"It is no {what}. {cure}")
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        table = _lower_keys(tomllib.loads(path.read_text("utf-8-sig")))
         if isinstance(version := table.get("format"), int) and version > 1:
             raise InputError(f"{path} has format {version}, which is too new. Upgrade rqbench.")
         return msgspec.convert(table, kind, strict=False)
@@ -28,6 +28,20 @@ def read_toml[T](path: Path, kind: type[T], what: str, cure: str) -> T:
             cure = f"{unknown('setting', misspelt[1], _keys(kind, misspelt[2] or ''))} {cure}"
             raise InputError(f"{path} is no {what}: {cure}") from error
         raise InputError(f"{path} is no {what}: {error}. {cure}") from error
+
+
+def _lower_keys(value: Any) -> Any:
+    """Except for an agent's parameters, whose names may be a user's."""
+    if isinstance(value, list):
+        return list(map(_lower_keys, value))
+    if not isinstance(value, dict):
+        return value
+    table = {}
+    for key, inner in value.items():
+        if (lower := key.lower()) in table:
+            raise ValueError(f"`{lower}` is given twice")
+        table[lower] = inner if lower == "parameters" else _lower_keys(inner)
+    return table
 
 
 def _keys(kind: type, place: str) -> list[str]:

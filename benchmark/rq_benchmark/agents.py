@@ -9,7 +9,7 @@ import numpy as np
 
 from rq_agent.agent import Agent, Arrays, Setup
 from rq_agent.detectors import detector_file
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, spelled
 from rq_agent.learners import LEARNERS
 from rq_agent.policy import Policy, copy_into
 from rq_agent.references import blame, resolve
@@ -83,7 +83,7 @@ def named_by(policy: Policy, part: str, given: str | None) -> str:
             f"{policy.name} was trained with the {part} {name}, and loading a policy runs no "
             f"code. If you trust that code, pass it as --{part}."
         )
-    return given or name
+    return spelled(given or name, _SAFE)
 
 
 def open_policy(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, folded
 from rq_benchmark.plan import load_plan
 from rq_benchmark.reports import Report, write_report
 from rq_benchmark.scheduling.runner import run_plan
@@ -30,7 +30,7 @@ def benchmark(
     `scheduler` is the address of a Dask scheduler, whose workers then do the runs.
     """
     plan = load_plan(profile)
-    folder = Path("runs", Path(profile).stem) if out is None else Path(out)
+    folder = Path("runs", Path(folded(str(profile))).stem) if out is None else Path(out)
     failures = run_plan(plan, folder, workers, scheduler=scheduler)
     report = write_report(folder)
     if failures:

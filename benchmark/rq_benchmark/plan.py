@@ -105,7 +105,7 @@ def _train_arms(block: Train, experiment: Experiment) -> Iterator[tuple[str, Arm
         name, arm = _arm(block, "train", _short(game), game)
         if block.against:
             if not any(
-                (other.name, other.protocol) == (block.against, block.protocol)
+                (other.name, other.protocol.lower()) == (block.against, block.protocol.lower())
                 and other is not block
                 and game in other.games
                 for other in experiment.train
@@ -189,7 +189,7 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
 def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
     """Random play and the best constant action, wherever a score will be shown."""
     blocks = [*experiment.train, *(block for block in experiment.transfer if block.test)]
-    places = dict.fromkeys((game, block.protocol) for block in blocks for game in block.games)
+    places = dict.fromkeys((game, block.protocol.lower()) for block in blocks for game in block.games)
     for game, protocol in (place for place in places if len(split_games(place[0])) == 1):
         for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
             settings = Settings(

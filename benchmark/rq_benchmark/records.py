@@ -8,8 +8,9 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, folded, spelled
 from rq_agent.files import write
 from rq_agent.stored import Stored, read_json, write_json
 
@@ -32,7 +33,7 @@ def check_range(what: str, value: int, lowest: int, highest: int) -> None:
 
 
 def split_games(game: str) -> list[str]:
-    return [game] if game.endswith(".toml") else game.split("+")
+    return [game] if game.lower().endswith(".toml") else game.split("+")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -55,6 +56,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     evaluation_episodes: int = 100
 
     def __post_init__(self) -> None:
+        for field in ("agent", "protocol", "reward", "relations"):
+            if name := getattr(self, field):
+                force_setattr(self, field, folded(name))
+        force_setattr(self, "detector", spelled(self.detector, ["fast"]))
         if (self.frames is None) == (self.episodes is None):
             raise InputError("A run needs one budget. Give either frames or episodes.")
         least = 0 if self.evaluate_at else 1  # a run may only evaluate

@@ -26,7 +26,8 @@ class Detector(Protocol):
 def detector_file(name: str) -> Path | None:
     """The learned detector that a name points to. None for a built-in one, or a user's class."""
     _, colon, attribute = name.rpartition(":")
-    return None if name in DETECTORS or (colon and attribute.isidentifier()) else Path(name)
+    is_code = name.lower() in DETECTORS or (colon and attribute.isidentifier())
+    return None if is_code else Path(name)
 
 
 def check_detector_name(out: Path) -> None:
@@ -43,7 +44,7 @@ def is_safetensors(file: Path) -> bool:
 
 def load_detector(name: str, game: Game, *, needed: bool = True) -> Detector:
     """A player that ignores the screen does not need one, and can play an undescribed game."""
-    if needed and name == "fast" and not game.sprites:
+    if needed and name.lower() == "fast" and not game.sprites:
         raise InputError(
             f"The description of {game.title} has no sprites, which the detector fast needs. "
             "Give --detector the file from `rqbench detector fit`."

@@ -54,7 +54,7 @@ def _assignments(value: Fitted | Sprite) -> list[str]:
 
 def load_fitted(path: Path, game: Game) -> FastDetector:
     cure = "Make one with `rqbench detector fit`, `train` or `import`."
-    cure += " Name a class of your own as file.py:Class." * (path.suffix == ".py")
+    cure += " Name a class of your own as file.py:Class." * (path.suffix.lower() == ".py")
     fitted = read_toml(path, Fitted, "fitted detector", cure)
     if fitted.rom not in ("", game.rom):
         raise InputError(f"{path} was fitted on {fitted.rom}. Fit one on frames of {game.rom}.")

@@ -13,6 +13,6 @@ GAMES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml")
 
 def load_game(name: str) -> Game:
     """A built-in game by its ROM id, or the description in a .toml file."""
-    if name not in GAMES and not name.endswith(".toml"):
+    if name not in GAMES and not name.lower().endswith(".toml"):
         raise InputError(f"{unknown('game', name, GAMES)} To add one, see docs/new-game.md.")
     return read_toml(GAMES.get(name, Path(name)), Game, "game description", "See docs/games.md.")

@@ -3,8 +3,10 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
-from rq_agent.scene import HEIGHT, WIDTH
+from rq_agent.errors import spelled
+from rq_agent.scene import HEIGHT, KINDS, WIDTH
 
 type Colours = tuple[Annotated[int, Meta(ge=0, le=254, multiple_of=2)], ...]  # palette indices
 _X = Annotated[int, Meta(ge=0, le=WIDTH)]
@@ -30,6 +32,9 @@ class Sprite(_Strict, frozen=True):
     gap: tuple[_Gap, _Gap] = (0, 0)  # empty pixels that one blob may span, in x and in y
     solid: _Length = 1  # it shows this many pixels of one colour in a row, as debris does not
     size: tuple[_Length, _Length] = (WIDTH, HEIGHT)  # a larger blob touches something: trim that
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "kind", spelled(self.kind, (*KINDS, "wreck")))
 
 
 MAX_SPRITES = 30
@@ -70,7 +75,7 @@ class Game(_Strict, frozen=True):
     background: Colours = ()
     sprites: Sprites = ()  # without any, the game needs a learned detector
     land: Colours = ()  # walls; without any, the playfield's edges are the walls
-    heading: Literal["up", "sideways"] = "up"  # sideways: toward the sprite's centre of mass
+    heading: str = "up"  # or sideways: toward the sprite's centre of mass
     flickers: bool = False  # some objects are drawn on alternate frames only
     marches: bool = False  # obstacles move sideways in steps, and keep their motion in between
     blinks: Annotated[int, Meta(ge=0)] = 0  # decisions that the agent may go unseen, bar a "wreck"
@@ -79,6 +84,9 @@ class Game(_Strict, frozen=True):
     radar: Radar | None = None
 
     def __post_init__(self) -> None:
+        force_setattr(self, "heading", self.heading.lower())
+        if self.heading not in ("up", "sideways"):
+            raise ValueError(f"the heading is {self.heading!r}; write up or sideways")
         _check_box("playfield", self.playfield)
         if bool(self.background) != bool(self.sprites):
             raise ValueError("give both `background` and `sprites`, or neither")

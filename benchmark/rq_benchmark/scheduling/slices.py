@@ -79,7 +79,7 @@ def own_files(settings: Settings, read: Callable[[Path], bytes]) -> OwnFiles:
 
     def code(name: str) -> str:
         source, _, attribute = name.rpartition(":")
-        if not source.endswith(".py"):
+        if not source.lower().endswith(".py"):
             return name  # built in, or in an installed module
         texts = loaded_files(source)
         files.update({_on_worker(path): text for path, text in texts.items()})
