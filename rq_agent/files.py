@@ -43,12 +43,12 @@ def check_size(path: Path, most: int, cure: str) -> None:
         raise InputError(f"{path} is over {most // 10**6:,} MB. {cure}")
 
 
-def check_new(*paths: Path) -> None:
+def check_new(*paths: Path, option: str = "--out") -> None:
     """Refuse now files that would replace others, or could not be written after the work."""
-    if taken := [str(path) for path in paths if path.exists()]:
+    if taken := [str(path) for path in paths if path.exists(follow_symlinks=False)]:
         exist, them = ("exists", "it") if len(taken) == 1 else ("exist", "them")
         raise InputError(
-            f"{', '.join(taken)} {exist} already. Move {them}, or choose another --out."
+            f"{', '.join(taken)} {exist} already. Move {them}, or choose another {option}."
         )
     for path in paths:
         nearest = next(parent for parent in path.parents if parent.exists())

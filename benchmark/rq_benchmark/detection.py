@@ -10,6 +10,7 @@ from PIL import Image
 
 from rq_agent.detectors import load_detector
 from rq_agent.errors import InputError
+from rq_agent.files import check_new
 from rq_agent.games import load_game
 from rq_agent.palette import from_rgb
 from rq_agent.scene import HEIGHT, WIDTH, Screen
@@ -34,16 +35,21 @@ def detect(
         ]
 
 
-def write_overlays(images: Sequence[Path], found: list[list[Detection]], folder: Path) -> None:
-    from rq_benchmark.drawing import draw_boxes, save_png  # finding its font takes a moment
-
+def new_overlays(images: Sequence[Path], folder: Path) -> list[Path]:
+    """Where each image's overlay will go."""
     by_name: dict[str, Path] = {}
     for image in images:
         if (other := by_name.setdefault(image.stem.lower(), image)) != image:
             raise InputError(f"{other} and {image} would share one overlay. Rename one.")
-    for image, objects in zip(images, found, strict=True):
-        picture = draw_boxes(read_frame(image), [(each["kind"], each["box"]) for each in objects])
-        save_png(picture, folder / f"{image.stem}.boxes.png")
+    paths = [folder / f"{image.stem}.boxes.png" for image in images]
+    check_new(*paths, option="--overlay")
+    return paths
+
+
+def write_overlay(image: Path, objects: list[Detection], out: Path) -> None:
+    from rq_benchmark.drawing import draw_boxes, save_png  # finding its font takes a moment
+
+    save_png(draw_boxes(read_frame(image), [(each["kind"], each["box"]) for each in objects]), out)
 
 
 def read_frame(path: str | Path) -> Screen:

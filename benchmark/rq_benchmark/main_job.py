@@ -5,6 +5,7 @@ from pathlib import Path
 from rq_agent.errors import InputError, folded
 from rq_benchmark.plan import load_plan
 from rq_benchmark.reports import Report, write_report
+from rq_benchmark.reports.report import check_pages
 from rq_benchmark.scheduling.runner import run_plan
 
 
@@ -31,6 +32,7 @@ def benchmark(
     """
     plan = load_plan(profile)
     folder = Path("runs", Path(folded(str(profile))).stem) if out is None else Path(out)
+    check_pages(folder)
     failures = run_plan(plan, folder, workers, scheduler=scheduler)
     report = write_report(folder)
     if failures:

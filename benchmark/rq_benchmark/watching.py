@@ -14,7 +14,7 @@ from rq_agent.agent import Observation
 from rq_agent.environment import Environment
 from rq_agent.episode import Watch
 from rq_agent.errors import InputError
-from rq_agent.files import replacing
+from rq_agent.files import check_new, replacing
 from rq_agent.relations import RelationSet
 from rq_agent.scene import HEADINGS, HEIGHT, WIDTH, X0, Y1
 from rq_benchmark.drawing import DIM, FAINT, LIGHT, SCALE, blank, draw_boxes, ink, text_width, write
@@ -39,6 +39,7 @@ def record(
         raise InputError(f"The length is {seconds:g} s. Choose above 0, up to {MAX_SECONDS}.")
     if not 0 <= start <= MAX_START:
         raise InputError(f"The start is at {start:g} s. Choose from 0 to {MAX_START}.")
+    check_new(out)
     panel = Panel(frozen.relations)
     episode, played, pictures = 1, 0, 0
 

@@ -32,9 +32,10 @@ def detect(
 
     if not images:
         raise InputError("There is nothing to look at. Give one or more PNG files.")
+    overlays = detection.new_overlays(images, overlay) if overlay else []
     found = detection.detect(images, game, with_classes(detector, classes))
-    if overlay:
-        detection.write_overlays(images, found, overlay)
+    for image, objects, out in zip(images, found, overlays, strict=False):
+        detection.write_overlay(image, objects, out)
     lines = []
     for image, objects in zip(images, found, strict=True):
         lines += [f"{image}:", *(f"  {each['kind']:<10} {each['box']}" for each in objects)]

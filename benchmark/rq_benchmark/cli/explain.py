@@ -34,6 +34,7 @@ def explain(
     episodes
         How many to play, to measure a policy that is no table or model.
     """
+    from rq_agent.files import check_new
     from rq_agent.learners.rq import RQ
     from rq_agent.learners.rq_causal import RQCausal
     from rq_benchmark.agents import open_policy
@@ -45,6 +46,8 @@ def explain(
         raise InputError(f"--top is {top}. Give 1 or more.")
     if graph and graph.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"{graph} would be a picture. End its name with .png or .pdf.")
+    if graph:
+        check_new(graph, option="--graph")
     saved, relation_set, player = open_policy(str(policy), playing.agent, playing.relations)
     if not relation_set.atoms:
         raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")

@@ -48,6 +48,7 @@ def regress(
     if pool and not update:
         raise InputError("--pool makes new pins. Add --update, or check with --scores DIR.")
 
+    from rq_agent.stored import read_json
     from rq_benchmark.plan import load_plan
     from rq_benchmark.regression import exact, gate
     from rq_benchmark.regression import scores as statistical
@@ -57,6 +58,12 @@ def regress(
         show(gate.render(outcome), outcome, as_json)
         return outcome.exit_code
 
+    for name, kind in (exact.EXACT, exact.ExactPins), (statistical.SCORES, statistical.ScorePins):
+        try:
+            if (pins / name).exists() and (pool or name == exact.EXACT):
+                read_json(pins / name, kind, "file of pins")
+        except InputError as error:
+            raise InputError(f"--update would replace {pins / name}, which it cannot read as pins. Move it away.") from error
     calibration, text = None, f"Pinned each stage in {pins}. The pinned scores are as they were."
     if pool:
         calibration = statistical.update(pins, load_plan(profile), pool, pool_runs, workers)

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from rq_agent.errors import InputError
 from rq_agent.files import write
 from rq_benchmark.reports import causal, contest_parts, document, tables
 from rq_benchmark.reports.claims import Claim, judge_claims
@@ -24,6 +25,8 @@ from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfe
 from rq_benchmark.stats import Comparison
 
 _MISSING_NAMED = 8
+_OWN_WORDS = "The paper's claims"  # in both pages of every report
+_PAGES = "report.html", "report.md"
 type _File = tuple[str, str | bytes]  # a name and its content
 
 
@@ -41,10 +44,18 @@ class Report(Struct, kw_only=True):
     text: str  # for a terminal
 
 
+def check_pages(folder: Path) -> None:
+    """A report replaces an earlier report, and no other file."""
+    for page in (folder / name for name in _PAGES):
+        if page.exists() and _OWN_WORDS.encode() not in page.read_bytes():
+            raise InputError(f"{page} is no report of rqbench's, and would be lost. Move it.")
+
+
 def write_report(out: str | Path) -> Report:
     """Draw the report of an experiment's folder, from the runs that have finished."""
     folder = Path(out)
     results = read_results(folder)
+    check_pages(folder)
     by_game, pairs = table2_rows(results), transfers(results)
     rows = [row for game_rows in by_game.values() for row in game_rows]
     claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, by_game))

@@ -1,11 +1,13 @@
 """A failing scene as a picture."""
 
+from io import BytesIO
 from pathlib import Path
 from textwrap import wrap
 
 import numpy as np
 from PIL import ImageDraw
 
+from rq_agent.files import write
 from rq_agent.relations import World
 from rq_agent.relations.views import spell
 from rq_agent.scene import HEIGHT, WALL, WIDTH, X0, X1, Y0, Y1
@@ -16,7 +18,8 @@ _TRAIL = 4  # decisions of motion that a line shows
 _MARGIN = 6
 
 
-def draw(stage: Stage, sketch: World, caption: str, path: Path) -> None:
+def draw(stage: Stage, sketch: World, caption: str, path: Path) -> Path:
+    """Returns where the picture is: under a numbered name, if another file has this one."""
     objects = stage.scene(sketch).objects
     for edges, size in ([X0, X1], WIDTH), ([Y0, Y1], HEIGHT):
         shown = objects[:, edges][(objects[:, 0] != WALL) | (abs(objects[:, edges[0]]) < size)]
@@ -35,4 +38,10 @@ def draw(stage: Stage, sketch: World, caption: str, path: Path) -> None:
     ImageDraw.Draw(picture).rectangle((0, 0, screen.width - 1, screen.height), None, drawing.FAINT)
     for number, text in enumerate(lines):
         drawing.write(picture, _MARGIN, screen.height + _MARGIN + step * number, text)
-    drawing.save_png(picture, path)
+    png = BytesIO()
+    picture.save(png, "PNG")
+    free, number = path, 1
+    while free.exists() and not (free.is_file() and free.read_bytes() == png.getvalue()):
+        free = path.with_stem(f"{path.stem}-{(number := number + 1)}")
+    write(free, png.getvalue())
+    return free

@@ -145,9 +145,8 @@ class _Validation:
         if self.out:
             from rq_benchmark.validation.picture import draw  # it imports matplotlib
 
-            picture = self.out / f"{name}.png"
             caption = f"{check.subject}: {message.removesuffix(check.cure)}"
-            draw(self.search.stage, sketch, caption, picture)
+            picture = draw(self.search.stage, sketch, caption, self.out / f"{name}.png")
         yield Finding(
             severity="error",
             check=check.name,
