@@ -32,3 +32,12 @@ def spelled(name: str, known: Iterable[str]) -> str:
 def folded(name: str) -> str:
     """A built-in name in lower case. A file.py:attr is left as it is."""
     return name if "." in name or ":" in name else name.lower()
+
+
+def refuse_idle(why: str, prefix: str = "--", /, **options: object) -> None:
+    """Refuse those that were given, which None was not. `why` ends "It has no effect"."""
+    names = [name for name, value in options.items() if value is not None]
+    if names:
+        listed = " and ".join(prefix + (n.replace("_", "-") if prefix else n) for n in names)
+        has, it = ("has", "it") if len(names) == 1 else ("have", "them")
+        raise InputError(f"{listed} {has} no effect {why}. Leave {it} out.")

@@ -10,7 +10,7 @@ from rq_agent.actions import ACTIONS
 from rq_agent.agent import Observation, Player, Setup
 from rq_agent.environment import Environment
 from rq_agent.episode import Episode, Watch, play
-from rq_agent.errors import InputError, choose, unknown
+from rq_agent.errors import InputError, choose, folded, refuse_idle, unknown
 from rq_agent.protocols import PROTOCOLS
 from rq_agent.relations import RelationSet
 from rq_agent.seeds import derive
@@ -92,6 +92,11 @@ class _Jittery:
         return int(self._random() * len(ACTIONS)) if self._random() < self._epsilon else action
 
 
+def control_named(policy: str | Path) -> str | None:
+    name = str(policy).partition(":")[0].lower()
+    return name if name in ("random", "constant") else None
+
+
 def frozen_play(
     policy: str | Path,
     *,
@@ -105,8 +110,13 @@ def frozen_play(
     """`policy` is a policy file, "random" or "constant:ACTION". A file supplies what is None."""
     check_range("The seed", seed, 0, MAX_SEED)
     rng = Random()
-    control, _, action = str(policy).partition(":")
-    if control in ("random", "constant"):
+    protocol = protocol and folded(protocol)
+    if control := control_named(policy):
+        why = f"on {policy}, which never looks at the screen"
+        refuse_idle(why, agent=agent, relations=relations, detector=detector)
+        action = str(policy).partition(":")[2]
+        if control == "random" and action:
+            raise InputError(f"Random play takes no action. Write random, or constant:{action}.")
         if game is None:
             raise InputError(f"{policy} belongs to no game. Give one with --game.")
         if control == "constant" and action.upper() not in ACTIONS:
@@ -126,7 +136,7 @@ def frozen_play(
         player,
         rng,
         relation_set,
-        agent or origin.agent,
+        folded(agent or origin.agent),
         game or origin.game,
         protocol or origin.protocol,
         named_by(saved, "detector", detector),

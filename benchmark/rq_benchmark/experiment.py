@@ -33,7 +33,7 @@ class Train(Struct, kw_only=True, forbid_unknown_fields=True):
     runs: Annotated[int, Meta(ge=1, le=1000)] = 5
     first_seed: int = 0
     evaluate_at: list[Count] | None = None  # by default, at the end
-    evaluation_episodes: int = 100
+    evaluation_episodes: int | None = None  # by default, 100
     against: Name | None = None  # the [[train]] block to test this one against, game by game
 
 
@@ -46,7 +46,7 @@ class Transfer(Train, kw_only=True):
     test: bool = True  # with controls and verdicts; if false, the pairs are only described
     parts: list[Name] = []  # of the source's policy, each also transferred alone
     evaluate_at: list[Count] | None = None  # by default, at the start
-    evaluation_episodes: int = 20
+    evaluation_episodes: int | None = None  # by default, 20
 
 
 class Experiment(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -54,7 +54,7 @@ class Experiment(Struct, kw_only=True, forbid_unknown_fields=True):
     title: str = ""
     train: list[Train] = []
     transfer: list[Transfer] = []
-    control_episodes: int = 100  # of random play and the best constant action; 0 leaves them out
+    control_episodes: int | None = None  # of each control: by default 100, and 0 leaves them out
 
 
 def load_experiment(name: str | Path) -> Experiment:

@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, refuse_idle
 from rq_agent.stored import Stored, read_json
 from rq_benchmark.counts import parse_count
 from rq_benchmark.experiment import Count, Experiment, Train, Transfer, load_experiment
 from rq_benchmark.records import (
+    EVALUATION_EPISODES,
     MAX_FRAMES,
     RECORD,
     Record,
@@ -86,14 +87,21 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
     for block in [*experiment.train, *experiment.transfer]:
         try:
             if isinstance(block, Transfer):
-                arms += _transfer_arms(block, pairs)
+                new = [*_transfer_arms(block, pairs)]
             else:
-                arms += _train_arms(block, experiment)
+                new = [*_train_arms(block, experiment)]
+            if not any(arm.settings.evaluate_at for _, arm in new):
+                why = "where no run is evaluated"
+                refuse_idle(why, "", evaluation_episodes=block.evaluation_episodes)
+            arms += new
         except InputError as error:
             raise InputError(f"{name}, block {block.name}: {error}") from error
         check_range("The number of runs", sum(len(arm.seeds) for _, arm in arms), 1, MAX_RUNS)
-    if experiment.control_episodes:
-        arms += _controls(experiment)
+    if experiment.control_episodes != 0:
+        arms += (controls := [*_controls(experiment)])
+        if not controls:
+            why = f"in {name}, which shows no score beside a control"
+            refuse_idle(why, "", control_episodes=experiment.control_episodes)
     for arm_name, count in Counter(arm_name.lower() for arm_name, _ in arms).items():
         if count > 1:
             raise InputError(f"{name} asks for {arm_name} twice. Rename a block or drop a game.")
@@ -154,6 +162,9 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
                 yield f"{name}-shuffled", replace(arm, role="shuffled", settings=shuffled)
                 yield f"{name}-blind", replace(arm, role="blind", settings=blind)
             pairs.append(pair)
+    for source, name in sources.items():
+        if all(pair.source != name for pair in pairs):
+            raise InputError(f"The source {source} has played all of `games`. Leave it out.")
 
 
 def _check_part(part: str, agent: str) -> None:
@@ -172,13 +183,16 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
     elif points is None:
         points = [frames or episodes or 0] if role == "train" else [0]
     shared = ("agent", "protocol", "reward", "relations", "detector", "parameters")
-    values = {name: getattr(block, name) for name in (*shared, "evaluation_episodes")}
+    values = {name: getattr(block, name) for name in shared}
+    usual = EVALUATION_EPISODES if role == "train" else 20
     values |= {
+        "evaluation_episodes": usual if block.evaluation_episodes is None else block.evaluation_episodes,
         "frames": frames,
         "episodes": episodes,
         "evaluate_at": tuple(map(parse_count, points)),
     }
     settings = Settings(game=game, seed=block.first_seed, **(values | changes))
+    settings.check_effects()
     check_range("The budget", settings.budget, 1, MAX_FRAMES)
     seeds = tuple(range(block.first_seed, block.first_seed + block.runs))
     return f"{block.name}-{suffix}", Arm(
@@ -198,7 +212,7 @@ def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
                 protocol=protocol,
                 episodes=episodes,
                 evaluate_at=(episodes,),
-                evaluation_episodes=experiment.control_episodes,
+                evaluation_episodes=experiment.control_episodes or EVALUATION_EPISODES,
             )
             arm = Arm(role="control", block=agent, settings=settings, seeds=(0,))
             yield f"{agent}-{_short(game)}-{protocol}", arm

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from rq_agent.errors import InputError, folded, spelled
+from rq_agent.errors import InputError, folded, refuse_idle, spelled
 from rq_agent.files import write
 from rq_agent.stored import Stored, read_json, write_json
 
@@ -20,6 +20,7 @@ EPISODES = "episodes.csv"
 POLICY = "policy.npz"
 RECORD = "run.json"  # written last: a run is finished if it has one
 
+EVALUATION_EPISODES = 100
 MAX_FRAMES = 10**9
 MAX_EPISODES = 10**6
 MAX_EVALUATION_EPISODES = 10_000
@@ -53,7 +54,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     only: str | None = None  # the part of that policy to take, if not all
     shuffle: bool = False  # the control: that policy with its relations shuffled
     evaluate_at: tuple[int, ...] = ()  # in the budget's unit
-    evaluation_episodes: int = 100
+    evaluation_episodes: int = EVALUATION_EPISODES
 
     def __post_init__(self) -> None:
         for field in ("agent", "protocol", "reward", "relations"):
@@ -73,6 +74,19 @@ class Settings(Struct, frozen=True, kw_only=True):
         if self.evaluate_at and len(self.games) > 1:
             raise InputError(
                 "A run on several games has no one score. Use `evaluate --game` after."
+            )
+
+    def check_effects(self) -> None:
+        """Of what a user asks for. A stored run opens whatever its settings are."""
+        if self.shuffle and not self.init:
+            refuse_idle("without init, a policy to shuffle", "", shuffle=True)
+        if self.agent == "random":
+            refuse_idle(
+                "on random play, which neither looks nor learns",
+                "",
+                reward=None if self.reward == "score" else self.reward,
+                detector=None if self.detector == "fast" or self.relations else self.detector,
+                init=self.init,
             )
 
     @property

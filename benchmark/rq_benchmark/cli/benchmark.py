@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rq_agent.errors import refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 
 
@@ -30,6 +31,8 @@ def benchmark(
         Check the experiment, list its runs and estimate the time. Nothing is written.
     """
     if dry_run:
+        refuse_idle("with --dry-run, which runs nothing", out=out, scheduler=scheduler)
+
         from rq_benchmark import estimate, plan
         from rq_benchmark.scheduling import runner
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rq_agent.errors import refuse_idle
 from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
@@ -26,8 +27,11 @@ def evaluate(
         How many to play.
     """
     from rq_benchmark.estimate import as_run, warn_if_slow
+    from rq_benchmark.evaluation import control_named
     from rq_benchmark.progress import bar
 
+    if control_named(policy):  # before the weights are imported
+        refuse_idle(f"on {policy}, which never looks at the screen", classes=classes or None)
     detector = with_classes(playing.detector or "", classes) or None
     frozen = replace(playing, detector=detector).frozen(policy)
     warn_if_slow([as_run(frozen, episodes)])

@@ -1,9 +1,10 @@
 """`rqbench explain`."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
 
@@ -15,9 +16,9 @@ def explain(
     policy: Path,
     /,
     *,
-    top: Count = 20,
+    top: Count | None = None,
     graph: Path | None = None,
-    episodes: Count = 5,
+    episodes: Count | None = None,
     playing: Playing = DEFAULTS,
     as_json: Json = False,
 ) -> None:
@@ -28,11 +29,11 @@ def explain(
     policy
         A policy.npz.
     top
-        Rows to print in each list. JSON has them all.
+        Rows to print in each list. By default, 20. JSON has them all.
     graph
         A .png or .pdf file in which to draw an rq-causal policy's model.
     episodes
-        How many to play, to measure a policy that is no table or model.
+        How many to play, to measure a policy that is no table or model. By default, 5.
     """
     from rq_agent.files import check_new
     from rq_agent.learners.rq import RQ
@@ -42,6 +43,9 @@ def explain(
     from rq_benchmark.explaining_text import graph_text, influence_text, rules_text
     from rq_benchmark.progress import bar
 
+    if as_json:
+        refuse_idle("with --json, which gives every row", top=top)
+    top = 20 if top is None else top
     if top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
     if graph and graph.suffix.lower() not in (".png", ".pdf"):
@@ -51,6 +55,9 @@ def explain(
     saved, relation_set, player = open_policy(str(policy), playing.agent, playing.relations)
     if not relation_set.atoms:
         raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")
+    if isinstance(player, RQCausal) or type(player) is RQ:
+        of_play = asdict(replace(playing, agent=None, relations=None))
+        refuse_idle(f"on {policy}, which is read without playing", episodes=episodes, **of_play)
     if isinstance(player, RQCausal):
         found = read_graph(player.model, relation_set)
         if graph:
@@ -65,7 +72,7 @@ def explain(
         return
     frozen = playing.frozen(policy)
     with bar(f"{frozen.agent} on {frozen.game}") as progress:
-        influence = measure_influence(frozen, episodes, progress)
+        influence = measure_influence(frozen, 5 if episodes is None else episodes, progress)
     show(influence_text(influence, top), influence, as_json)
 
 

@@ -22,7 +22,7 @@ class Playing:
     game
         By default, the policy's own.
     seed
-        The same seed gives the same episodes in evaluate, watch and explain.
+        The same seed gives the same episodes in evaluate, watch and explain. By default, 0.
     protocol
         paper, machado or dopamine. By default, the policy's own.
     agent
@@ -34,7 +34,7 @@ class Playing:
     """
 
     game: str | None = None
-    seed: Count = 0
+    seed: Count | None = None
     protocol: str | None = None
     agent: str | None = None
     relations: str | None = None
@@ -43,7 +43,7 @@ class Playing:
     def frozen(self, policy: str | Path) -> FrozenPlay:
         from rq_benchmark.evaluation import frozen_play
 
-        return frozen_play(policy, **asdict(self))
+        return frozen_play(policy, **asdict(self) | {"seed": self.seed or 0})
 
 
 DEFAULTS = Playing()

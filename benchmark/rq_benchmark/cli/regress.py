@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 
 
@@ -11,8 +11,8 @@ def regress(
     scores: Path | None = None,
     update: bool = False,
     pool: Path | None = None,
-    pool_runs: Count = 15,
-    profile: str = "ci",
+    pool_runs: Count | None = None,
+    profile: str | None = None,
     workers: Count | None = None,
     pins: Path = Path("baselines/pins"),
     as_json: Json = False,
@@ -30,9 +30,9 @@ def regress(
     pool
         With --update: also pin the scores, by running the profile on other seeds in this folder.
     pool_runs
-        Runs an arm in the pool.
+        Runs an arm in the pool. By default, 15.
     profile
-        The profile that the pool stands for.
+        The profile that the pool stands for. By default, ci.
     workers
         Processes that run the pool. By default, one a core.
     pins
@@ -47,6 +47,8 @@ def regress(
         raise InputError("--scores checks and --update pins. To pin the scores, give --pool DIR.")
     if pool and not update:
         raise InputError("--pool makes new pins. Add --update, or check with --scores DIR.")
+    if not pool:
+        refuse_idle("without --pool", pool_runs=pool_runs, profile=profile, workers=workers)
 
     from rq_agent.stored import read_json
     from rq_benchmark.plan import load_plan
@@ -66,7 +68,8 @@ def regress(
             raise InputError(f"--update would replace {pins / name}, which it cannot read as pins. Move it away.") from error
     calibration, text = None, f"Pinned each stage in {pins}. The pinned scores are as they were."
     if pool:
-        calibration = statistical.update(pins, load_plan(profile), pool, pool_runs, workers)
+        runs = 15 if pool_runs is None else pool_runs
+        calibration = statistical.update(pins, load_plan(profile or "ci"), pool, runs, workers)
         text = (
             f"Pinned each stage and the scores in {pins}.\n{gate.render_calibration(calibration)}"
         )

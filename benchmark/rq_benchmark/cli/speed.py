@@ -1,25 +1,23 @@
 """`rqbench speed`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, choose
 from rq_benchmark.cli.common import Count, Json, show
 
-_SEVERAL = Parameter(consume_multiple=True, show_default=False)
-Names = Annotated[tuple[str, ...], _SEVERAL]
-Parts = Annotated[tuple[Literal["detectors", "agents", "start-up", "tools"], ...], _SEVERAL]
+Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
 
 
 def speed(
     *,
-    only: Parts = (),
+    only: Names = (),
     games: Names = (),
     agents: Names = (),
     relations: str | None = None,
     detector: Names = (),
-    frames: Count = 25_000,
+    frames: Count | None = None,
     scaling: bool = False,
     as_json: Json = False,
 ) -> None:
@@ -28,7 +26,7 @@ def speed(
     Parameters
     ----------
     only
-        The parts to time. By default, all. The tools are compare, validate and report.
+        detectors, agents, start-up or tools (compare, validate and report). By default, all.
     games
         ROM ids. By default, every built-in game.
     agents
@@ -38,7 +36,7 @@ def speed(
     detector
         More detectors to time, on the first game: learned ones' files, or file.py:Class.
     frames
-        Time this much of the start of a long run, and as much frozen play.
+        Time this much of the start of a long run, and as much frozen play. By default, 25k.
     scaling
         Also time two workers against one, on four runs of that many frames.
     """
@@ -47,13 +45,20 @@ def speed(
     from rq_benchmark.speed.agents import two_worker_speedup
     from rq_benchmark.speed.parts import PARTS, Choices, measure
 
-    names = [name for name in PARTS if name in only or not only]
-    for option, given, part in (
-        ("detector", detector, "detectors"),
-        ("relations", relations, "agents"),
+    for part in only:
+        choose("part", part.lower(), PARTS)
+    names = [name for name in PARTS if name in map(str.lower, only) or not only]
+    for option, given, parts in (
+        ("--detector", detector, ["detectors"]),
+        ("--relations", relations, ["agents"]),
+        ("--frames", frames is not None and not scaling, ["agents"]),
+        ("--agents", agents, ["agents", "start-up"]),
+        ("--games", games, ["detectors", "agents", "start-up"]),
+        ("A second game", games[1:], ["detectors", "agents"]),
     ):
-        if given and part not in names:
-            raise InputError(f"--{option} applies to the part {part}. Add that to --only.")
+        if given and not {*parts} & {*names}:
+            raise InputError(f"{option} applies to the part {' or '.join(parts)}. Add that to --only.")
+    frames = 25_000 if frames is None else frames
     every_game = tuple(dict.fromkeys(["riverraid", *GAMES]))
     chosen = Choices(games or every_game, agents or tuple(LEARNERS), relations, detector, frames)
     value: dict[str, object] = {}

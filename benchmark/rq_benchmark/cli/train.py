@@ -88,6 +88,9 @@ def train(
     )
     if evaluation_episodes and not evaluate_at:
         raise InputError("--evaluation-episodes alone evaluates nothing. Add --evaluate-at.")
+    if len({name.lower() for name in settings.parameters}) < len(parameters or ()):
+        raise InputError("--set gives one parameter twice. Keep one of its values.")
+    settings.check_effects()
     if not (out / records.RECORD).exists():
         estimate.warn_if_slow([settings])
     with bar(f"{agent} on {game}") as progress:

@@ -33,10 +33,12 @@ def watch(
         Seconds to play before it begins, at most 3600. One episode follows another.
     """
     from rq_agent.relations import load_relations
+    from rq_benchmark.evaluation import control_named
     from rq_benchmark.progress import bar
     from rq_benchmark.watching import record
 
-    frozen = playing.frozen(policy)
+    only_shown = replace(playing, relations=None, detector=None)
+    frozen = (only_shown if control_named(policy) else playing).frozen(policy)
     if not frozen.relations.atoms:  # a control looks at none, but its watcher wants to
         shown = load_relations(playing.relations or "paper")
         frozen = replace(frozen, relations=shown, detector=playing.detector or frozen.detector)
