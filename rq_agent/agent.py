@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from rq_agent.errors import InputError, choose
+from rq_agent.errors import InputError, choose, spelled
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
 
@@ -32,6 +32,7 @@ class Parameter(NamedTuple):
 def parameter_values(
     declared: Mapping[str, Parameter], given: Mapping[str, float]
 ) -> dict[str, float]:
+    given = {spelled(name, declared): value for name, value in given.items()}
     for name, value in given.items():
         _, lowest, highest = choose("parameter", name, declared)
         if not lowest <= value <= highest:

@@ -85,7 +85,8 @@ def test_an_agent_that_does_not_repeat_itself_is_called_unreliable():
 def test_the_command_explains_both_agents(run):
     for agent, method in ("rq", "rules"), ("rq-net", "withholding"):
         run(f"train --game riverraid --agent {agent} --frames 1k --seed 1000 --out {agent}")
-        found = json.loads(run(f"explain {agent}/policy.npz --episodes 1 --json")[1])
+        episodes = "--episodes 1" * (method == "withholding")
+        found = json.loads(run(f"explain {agent}/policy.npz {episodes} --json")[1])
         assert found["method"] == method
         if agent == "rq":
             assert sum(rule["visits"] for rule in found["rules"]) == 250
