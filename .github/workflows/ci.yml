@@ -24,6 +24,11 @@ jobs:
           python-version-file: .python-version
           cache: pip
           cache-dependency-path: pyproject.toml
+      - name: Install TeX, to compile the report's tables
+        if: contains(matrix.environments, 'tests')
+        run: |
+          sudo apt-get update -q
+          sudo apt-get install -qy --no-install-recommends texlive-latex-base texlive-latex-recommended
       - run: pip install tox
       - run: tox -e ${{ matrix.environments }}
       - name: The work tree is clean

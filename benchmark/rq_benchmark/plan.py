@@ -1,15 +1,17 @@
 """An experiment spelled out as arms of runs. Its folder keeps the plan, for reports to read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
 from rq_agent.errors import InputError, refuse_idle
+from rq_agent.games import GAMES, load_game
 from rq_agent.stored import Stored, read_json
 from rq_benchmark.counts import parse_count
 from rq_benchmark.experiment import Count, Experiment, Train, Transfer, load_experiment
@@ -60,6 +62,7 @@ class Plan(Stored, frozen=True, kw_only=True):
     title: str
     arms: dict[str, Arm]
     pairs: list[Pair]
+    titles: dict[str, str] = field(default_factory=dict)  # of users' games, by their files
 
     def records(self, out: Path, arm: str) -> dict[Path, Record]:
         """An arm's finished runs, by folder."""
@@ -105,7 +108,19 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
     for arm_name, count in Counter(arm_name.lower() for arm_name, _ in arms).items():
         if count > 1:
             raise InputError(f"{name} asks for {arm_name} twice. Rename a block or drop a game.")
-    return Plan(name=name, title=experiment.title or Path(name).stem, arms=dict(arms), pairs=pairs)
+    titles = own_titles(game for _, arm in arms for game in arm.settings.games)
+    title = experiment.title or Path(name).stem
+    return Plan(name=name, title=title, arms=dict(arms), pairs=pairs, titles=titles)
+
+
+def own_titles(games: Iterable[str]) -> dict[str, str]:
+    """Of the descriptions that can be read. Whatever plays a game says why one cannot."""
+    titles = {}
+    for game in dict.fromkeys(games):
+        if game not in GAMES:
+            with suppress(InputError, OSError):
+                titles[game] = load_game(game).title
+    return titles
 
 
 def _train_arms(block: Train, experiment: Experiment) -> Iterator[tuple[str, Arm]]:
@@ -186,7 +201,9 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
     values = {name: getattr(block, name) for name in shared}
     usual = EVALUATION_EPISODES if role == "train" else 20
     values |= {
-        "evaluation_episodes": usual if block.evaluation_episodes is None else block.evaluation_episodes,
+        "evaluation_episodes": usual
+        if block.evaluation_episodes is None
+        else block.evaluation_episodes,
         "frames": frames,
         "episodes": episodes,
         "evaluate_at": tuple(map(parse_count, points)),
@@ -203,7 +220,9 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
 def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
     """Random play and the best constant action, wherever a score will be shown."""
     blocks = [*experiment.train, *(block for block in experiment.transfer if block.test)]
-    places = dict.fromkeys((game, block.protocol.lower()) for block in blocks for game in block.games)
+    places = dict.fromkeys(
+        (game, block.protocol.lower()) for block in blocks for game in block.games
+    )
     for game, protocol in (place for place in places if len(split_games(place[0])) == 1):
         for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
             settings = Settings(

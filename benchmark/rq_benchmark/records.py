@@ -1,7 +1,5 @@
 """What a run is asked to do, and what it leaves in its folder. Reading needs no emulator."""
 
-import csv
-import io
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean, stdev
@@ -13,6 +11,7 @@ from msgspec.structs import force_setattr
 from rq_agent.errors import InputError, folded, refuse_idle, spelled
 from rq_agent.files import write
 from rq_agent.stored import Stored, read_json, write_json
+from rq_benchmark.csv_text import comma_separated
 
 STARTED = "settings.json"  # written first, and removed once RECORD is there
 CHECKPOINT = "checkpoint.npz"
@@ -170,9 +169,7 @@ def finish(folder: Path, record: Record) -> None:
 
 
 def write_episodes(folder: Path, log: Iterable[Logged], games: list[str]) -> None:
-    text = io.StringIO()
     columns = 4 if len(games) > 1 else 3
     rows = ((n, each.frames, each.score, games[each.game]) for n, each in enumerate(log, 1))
-    table = csv.writer(text, lineterminator="\n")
-    table.writerows(row[:columns] for row in [("episode", "frames", "score", "game"), *rows])
-    write(folder / EPISODES, text.getvalue())
+    table = [("episode", "frames", "score", "game"), *rows]
+    write(folder / EPISODES, comma_separated(row[:columns] for row in table))

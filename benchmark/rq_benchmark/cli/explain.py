@@ -78,6 +78,7 @@ def explain(
 
 def _draw_graph(found: Graph, game: str, out: Path) -> None:
     from rq_agent.files import write
+    from rq_benchmark.plan import own_titles
     from rq_benchmark.reports.drawing import house_style, render
     from rq_benchmark.reports.figure7 import figure7
     from rq_benchmark.reports.results import game_title
@@ -85,5 +86,7 @@ def _draw_graph(found: Graph, game: str, out: Path) -> None:
     if not found.edges:
         raise InputError("The model has no edge yet, so there is nothing to draw. Train longer.")
     with house_style():
-        files = render(figure7(found.edges, f"The causal model of {game_title(game)}"))
+        files = render(
+            figure7(found.edges, f"The causal model of {game_title(game, own_titles([game]))}")
+        )
     write(out, files[out.suffix.lower()[1:]])

@@ -1,6 +1,6 @@
 """The options of frozen play, which `evaluate`, `watch` and `explain` share."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,7 +43,7 @@ class Playing:
     def frozen(self, policy: str | Path) -> FrozenPlay:
         from rq_benchmark.evaluation import frozen_play
 
-        return frozen_play(policy, **asdict(self) | {"seed": self.seed or 0})
+        return frozen_play(policy, **asdict(replace(self, seed=self.seed or 0)))
 
 
 DEFAULTS = Playing()

@@ -65,7 +65,9 @@ def regress(
             if (pins / name).exists() and (pool or name == exact.EXACT):
                 read_json(pins / name, kind, "file of pins")
         except InputError as error:
-            raise InputError(f"--update would replace {pins / name}, which it cannot read as pins. Move it away.") from error
+            raise InputError(
+                f"--update would replace {pins / name}, which it cannot read as pins. Move it away."
+            ) from error
     calibration, text = None, f"Pinned each stage in {pins}. The pinned scores are as they were."
     if pool:
         runs = 15 if pool_runs is None else pool_runs

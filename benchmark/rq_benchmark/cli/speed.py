@@ -57,7 +57,9 @@ def speed(
         ("A second game", games[1:], ["detectors", "agents"]),
     ):
         if given and not {*parts} & {*names}:
-            raise InputError(f"{option} applies to the part {' or '.join(parts)}. Add that to --only.")
+            raise InputError(
+                f"{option} applies to the part {' or '.join(parts)}. Add that to --only."
+            )
     frames = 25_000 if frames is None else frames
     every_game = tuple(dict.fromkeys(["riverraid", *GAMES]))
     chosen = Choices(games or every_game, agents or tuple(LEARNERS), relations, detector, frames)

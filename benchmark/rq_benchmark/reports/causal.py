@@ -6,7 +6,7 @@ from rq_benchmark import graph
 from rq_benchmark.reports.document import Heading, Part, Picture
 from rq_benchmark.reports.drawing import render
 from rq_benchmark.reports.figure7 import KEY, common_edges, figure7
-from rq_benchmark.reports.results import Results, counted, game_title
+from rq_benchmark.reports.results import Results, counted
 from rq_benchmark.reports.sentences import introduce
 
 _SENTENCES = 8
@@ -21,7 +21,7 @@ def figure7_parts(results: Results) -> Iterator[Part]:
             "or keep the agent on screen."
         )
     for runs in modelled:
-        title = f"{runs.label} on {game_title(runs.settings.game)}"
+        title = f"{runs.label} on {runs.title}"
         yield Heading(title)
         edges = common_edges(runs.records)
         if not edges:

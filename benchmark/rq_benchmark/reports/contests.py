@@ -1,6 +1,7 @@
 """Arms against their baselines, in families that share one correction: a block over its games,
 and the parts of a transferred policy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
@@ -8,9 +9,9 @@ from msgspec import Struct
 
 from rq_agent.errors import InputError
 from rq_benchmark.counts import format_count
-from rq_benchmark.reports.results import Results, Runs, game_title
+from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.tables import Table
-from rq_benchmark.reports.transfer import ratio_text
+from rq_benchmark.reports.transfer import RATIO_COLUMNS, measure_values, ratio_text
 from rq_benchmark.stats import Comparison, Verdict, compare, holm
 from rq_benchmark.stats.measures import final_score, frames_to
 from rq_benchmark.stats.text import number
@@ -32,16 +33,20 @@ class Contest:
     outcomes: dict[str, Outcome | str]  # by row; text says why it was not tested
 
     def table(self) -> Table:
+        first = [self.kind, "verdict", "baseline's area", "area"]
+        last = ["Holm's p", "baseline's final score", "baseline's frames to it", "frames to it"]
         rows = []
+        data: list[Sequence[object]] = [[*first, *RATIO_COLUMNS, *last]]
         for row, found in self.outcomes.items():
             if isinstance(found, Outcome):
-                area, arms = found.alone.area, self.pairs[row]
+                area, p = found.alone.area, found.p_value
+                level, frames = _reached(*self.pairs[row], found.alone.budget)
+                data.append([row, found.verdict, *measure_values(area), p, level, *frames])
                 means = map(number, (area.test.baseline_mean, area.test.other_mean))
-                p_value, reached = f"{found.p_value:.2g}", _reached(*arms, found.alone.budget)
-                rows.append([row, found.verdict, *means, ratio_text(area), p_value, *reached])
-        headers = [self.kind, "verdict", "baseline's area", "area", "ratio (95%)", "Holm's p"]
-        headers += ["baseline's final score", "baseline's frames to it", "frames to it"]
-        return Table(self.title, headers, "llrrrrrrr", rows)
+                when = ("never" if n is None else format_count(float(f"{n:.2g}")) for n in frames)
+                cells = [*means, ratio_text(area), f"{p:.2g}", number(level), *when]
+                rows.append([row, found.verdict, *cells])
+        return Table(self.title, [*first, "ratio (95%)", *last], "llrrrrrrr", rows, data=data)
 
     def sentence(self, row: str) -> str:
         found = self.outcomes[row]
@@ -57,7 +62,7 @@ def block_contests(results: Results) -> list[Contest]:
     for runs in results.arms.values():
         if runs.arm.against:
             pair = results.arms[runs.arm.against], runs
-            blocks.setdefault(runs.arm.block, {})[game_title(runs.settings.game)] = pair
+            blocks.setdefault(runs.arm.block, {})[runs.title] = pair
     contests = []
     for block, pairs in blocks.items():
         baseline, runs = next(iter(pairs.values()))
@@ -74,7 +79,7 @@ def part_contests(results: Results) -> list[Contest]:
         arms = {f"{part} only": arm for part, arm in pair.parts.items()} | {whole: pair.transfer}
         source, scratch = results.arms[pair.source], results.arms[pair.scratch]
         pairs = {row: (scratch, results.arms[arm]) for row, arm in arms.items()}
-        games = f"{game_title(source.settings.game)} to {game_title(scratch.settings.game)}"
+        games = f"{source.title} to {scratch.title}"
         title = f"{scratch.label}, {games}, against scratch"
         contests.append(Contest(pair.transfer, title, "transferred", pairs, _judge(pairs)))
     return contests
@@ -104,11 +109,11 @@ def _compare(baseline: Runs, runs: Runs, alpha: float) -> Comparison | str:
         return str(error)
 
 
-def _reached(baseline: Runs, runs: Runs, end: float) -> list[str]:
+def _reached(baseline: Runs, runs: Runs, end: float) -> tuple[float, list[int | None]]:
     """The baseline's mean final score, and when each arm's median run first reaches it."""
     level = fmean(final_score(curve, 0, end) for curve in baseline.curves)
-    cells = [number(level)]
+    reached = []
     for arm in baseline, runs:
         frames = median(frames_to(level, curve, 0, end) or float("inf") for curve in arm.curves)
-        cells.append(format_count(float(f"{frames:.2g}")) if frames <= end else "never")
-    return cells
+        reached.append(round(frames) if frames <= end else None)
+    return level, reached

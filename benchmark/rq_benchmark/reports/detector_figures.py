@@ -10,6 +10,7 @@ from rq_agent.files import write
 from rq_agent.stored import write_json
 from rq_benchmark.detectors.records import Errors, Level, Training, training_files
 from rq_benchmark.drawing import draw_boxes
+from rq_benchmark.plan import own_titles
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, house_style, panel, render
 from rq_benchmark.reports.results import counted, file_name, game_title
 from rq_benchmark.reports.scores import mean_interval
@@ -43,9 +44,9 @@ def detections_figure(training: Training) -> Figure:
     return figure
 
 
-def errors_figure(errors: Errors) -> Figure:
+def errors_figure(errors: Errors, titles: dict[str, str]) -> Figure:
     figure = Figure((9, 3.9), layout="constrained")
-    figure.suptitle(f"{file_name(errors.agent)} on {game_title(errors.game)}", fontsize=10)
+    figure.suptitle(f"{file_name(errors.agent)} on {game_title(errors.game, titles)}", fontsize=10)
     misses, jitter = figure.subplots(1, 2, sharey=True)
     misses.set(xlabel="objects missed", ylabel="mean score of frozen play")
     misses.xaxis.set_major_formatter("{x:.0%}")
@@ -100,5 +101,8 @@ def save_training(training: Training, detector: Path) -> list[Path]:
 def save_errors(errors: Errors, path: Path) -> list[Path]:
     write_json(path, errors)
     with house_style():
-        write(path.with_suffix(".png"), render(errors_figure(errors))["png"])
+        write(
+            path.with_suffix(".png"),
+            render(errors_figure(errors, own_titles([errors.game])))["png"],
+        )
     return [path, path.with_suffix(".png")]

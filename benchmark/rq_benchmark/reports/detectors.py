@@ -26,18 +26,18 @@ class _Typed(Stored, frozen=True):
     type: str = "score"
 
 
-def detector_parts(folder: Path) -> Iterator[Part]:
+def detector_parts(folder: Path, titles: dict[str, str]) -> Iterator[Part]:
     paths = sorted(folder.glob("detectors/*.json"))
     records = {path.stem.replace(".", "-"): _read(path) for path in paths}  # LaTeX dislikes dots
     for name, record in records.items():
         if isinstance(record, Training):
             yield from _training_parts(name, record)
     if scores := [record for record in records.values() if isinstance(record, Score)]:
-        yield from _score_parts(scores)
+        yield from _score_parts(scores, titles)
     yield from (speed_sentence(each) for each in records.values() if isinstance(each, Speed))
     for name, record in records.items():
         if isinstance(record, Errors):
-            yield from _errors_parts(name, record)
+            yield from _errors_parts(name, record, titles)
 
 
 def _read(path: Path) -> Stored:
@@ -61,11 +61,11 @@ def _training_parts(name: str, training: Training) -> Iterator[Part]:
     yield [Picture(f"figure3-{name}", files, detections, wide=True)]
 
 
-def _score_parts(scores: list[Score]) -> Iterator[Part]:
+def _score_parts(scores: list[Score], titles: dict[str, str]) -> Iterator[Part]:
     references = list(dict.fromkeys(score.reference for score in scores))
     headers = ["detector", "game", "frames", "precision", "recall", "F1", "centroid error, px"]
     headers += ["walls' F1", "same paper relations", "same rich relations", "agent by RAM"]
-    rows = [[*_score_row(s), f"({references.index(s.reference) + 1})"] for s in scores]
+    rows = [[*_score_row(s, titles), f"({references.index(s.reference) + 1})"] for s in scores]
     yield Heading("Detectors")
     yield Table("Detectors", [*headers, "ms a frame", "labels"], "ll" + "r" * 10 + "l", rows)
     yield " ".join(f"({number}) {each}." for number, each in enumerate(references, 1)) + (
@@ -83,11 +83,11 @@ def _score_parts(scores: list[Score]) -> Iterator[Part]:
         yield "A * marks frames that were not held out: the detector may have learned from them."
 
 
-def _score_row(score: Score) -> list[str]:
+def _score_row(score: Score, titles: dict[str, str]) -> list[str]:
     overall, walls, ram = score.overall, score.kinds.get("wall"), score.ram
     return [
         file_name(score.detector),
-        game_title(score.game),
+        game_title(score.game, titles),
         f"{score.frames:,}{'' if score.held_out else '*'}",
         *(_cell(share, ".3f") for share in (overall.precision, overall.recall, overall.f1)),
         _cell(overall.centroid_error, ".2f"),
@@ -111,7 +111,7 @@ def speed_sentence(speed: Speed) -> str:
     )
 
 
-def _errors_parts(name: str, errors: Errors) -> Iterator[Part]:
+def _errors_parts(name: str, errors: Errors, titles: dict[str, str]) -> Iterator[Part]:
     caption = (
         f"One policy, trained for {format_count(errors.trained_frames)} frames, under the protocol "
         f"{errors.protocol} with seed {errors.seed}. Each object, the agent too, is dropped or "
@@ -120,7 +120,9 @@ def _errors_parts(name: str, errors: Errors) -> Iterator[Part]:
         "line. Bars are 95% intervals over episodes."
     )
     yield Heading("What detection errors cost")
-    yield [Picture(f"errors-{name}", render(figures.errors_figure(errors)), caption, wide=True)]
+    yield [
+        Picture(f"errors-{name}", render(figures.errors_figure(errors, titles)), caption, wide=True)
+    ]
     yield errors_table(errors)
 
 

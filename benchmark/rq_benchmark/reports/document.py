@@ -13,7 +13,7 @@ from rq_benchmark.reports.drawing import render
 from rq_benchmark.reports.efficiency import efficiency_figure, published_caption
 from rq_benchmark.reports.results import Results, counted, file_name, game_title
 from rq_benchmark.reports.sentences import against_bbf, bbf_sentence, describe, introduce
-from rq_benchmark.reports.table2 import GIVEN, KEY, Row, game_table
+from rq_benchmark.reports.table2 import Row, game_table, key
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table
 
@@ -43,23 +43,24 @@ def table2_parts(results: Results, rows: dict[str, list[Row]]) -> Iterator[str |
         return
     for game, arms in results.trained().items():
         if game in rows:
-            yield game_table(game, rows[game])
+            yield game_table(game_title(game, results.titles), rows[game])
         yield from (describe(runs, results) for runs in arms)
     for runs in results.finished("train"):
         if len(runs.settings.games) > 1:
-            yield f"{runs.name} trained on several games at once, so it has no one score."
+            yield f"{runs.label} trained on {runs.title} at once, so it has no one score."
     yield from (bbf_sentence(*item) for item in against_bbf(results).items())
-    yield f"{KEY} {GIVEN}"
+    yield key(results)
 
 
 def efficiency_parts(results: Results) -> Iterator[Part]:
     by_game = {game: arms for game, arms in results.trained().items() if arms}
     if by_game:
         caption = (
-            "Coloured lines are the mean scores of our training episodes, averaged over runs and "
-            "named by agent, reward and protocol. Filled dots are frozen play at the end. Hollow "
-            "marks are published. "
-        ) + published_caption(list(by_game))
+            "Coloured lines are the mean scores of training episodes, averaged over runs and "
+            "named by agent, reward and protocol. Filled dots are frozen play at the end."
+        )
+        if sources := published_caption(list(by_game)):
+            caption += f" Hollow marks are published. {sources}"
         files = render(efficiency_figure(by_game, results))
         yield [Picture("score-against-frames", files, caption, wide=len(by_game) > 1)]
 
@@ -149,14 +150,18 @@ def pairs_parts(transfers: list[Transfer]) -> Iterator[Part]:
 
 
 def given_parts(results: Results) -> Iterator[Part]:
-    played = (game for arm in results.plan.arms.values() for game in arm.settings.games)
+    played = (
+        game_title(game, results.titles)
+        for arm in results.plan.arms.values()
+        for game in arm.settings.games
+    )
     yield (
         "DQN, BBF and the other deep agents learn to see from pixels, and their frames pay for "
         "that. Here perception is given, game by game "
-        f"({', '.join(map(game_title, dict.fromkeys(played)))}): a written description or a "
+        f"({', '.join(dict.fromkeys(played))}): a written description or a "
         "detector says which colours and shapes are the agent, obstacles, trophies, shots and "
         "walls, and where the playfield and gauges lie. The relations are written too. Neither "
-        "is counted in our frames, so fewer frames does not mean a better learner from pixels."
+        "is counted in the frames, so fewer frames does not mean a better learner from pixels."
     )
     yield (
         "Deaths are inferred from the screen, and an agent may "

@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator
 from rq_baselines.published import AGENTS, published
 from rq_benchmark.counts import format_count
 from rq_benchmark.reports.drawing import GREY, add_legend
-from rq_benchmark.reports.results import Results, Runs, game_title
+from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.scores import frozen_score, scores
 from rq_benchmark.stats.curves import Curve, Floats, common_span
 
@@ -38,7 +38,7 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
     figure = Figure((max(6, 3.4 * columns), 1.6 + 2.5 * rows), layout="constrained")
     colours: dict[str, str] = defaultdict(cycle(_COLOURS).__next__)
     for index, (game, arms) in enumerate(by_game.items()):
-        axes = figure.add_subplot(rows, columns, index + 1, title=game_title(game), xscale="log")
+        axes = figure.add_subplot(rows, columns, index + 1, title=arms[0].title, xscale="log")
         axes.set(xlabel="training frames", ylabel="" if index % columns else "score")
         for runs, label in zip(arms, _labels(arms), strict=True):
             _draw_ours(axes, runs, label, colours[label])
@@ -53,9 +53,7 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
 
 def _labels(arms: list[Runs]) -> list[str]:
     """With the budget where two arms would otherwise share a colour."""
-    names = [
-        f"Our {runs.label} ({runs.settings.reward}, {runs.settings.protocol})" for runs in arms
-    ]
+    names = [f"{runs.label} ({runs.settings.reward}, {runs.settings.protocol})" for runs in arms]
     return [
         f"{name}, {runs.budget}" if names.count(name) > 1 else name
         for name, runs in zip(names, arms, strict=True)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rq_benchmark.reports.drawing import BLUE, RED, add_legend, can_wrap, draw_controls, panel
-from rq_benchmark.reports.results import Results, Runs, counted, game_title
+from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.scores import mean_interval
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer
@@ -27,8 +27,9 @@ _COLOURS = {"scratch": RED, "transfer": BLUE, "shuffled": "#e69f00", "blind": "#
 
 def figure5(runs: Runs, results: Results) -> Figure:
     s = runs.settings
+    start = results.arms[runs.arm.source].title if runs.arm.source else "scratch"
     figure, axes = panel(
-        f"{runs.label} on {game_title(s.game)}" if runs.arm.role == "train" else runs.name,
+        f"{runs.label} on {runs.title}" + f", from {start}" * (runs.arm.role != "train"),
         "training episodes" if s.episodes else "training frames",
         f"mean score of {counted(s.evaluation_episodes, 'frozen episode')}",
     )

@@ -11,7 +11,8 @@ from msgspec.structs import astuple
 
 from rq_agent.errors import InputError
 from rq_agent.files import write
-from rq_benchmark.reports import causal, contest_parts, document, tables
+from rq_benchmark.csv_text import comma_separated
+from rq_benchmark.reports import causal, contest_parts, document, latex, tables
 from rq_benchmark.reports.claims import Claim, judge_claims
 from rq_benchmark.reports.contests import Contest, Outcome, block_contests, part_contests
 from rq_benchmark.reports.detectors import detector_parts
@@ -19,7 +20,7 @@ from rq_benchmark.reports.document import Part
 from rq_benchmark.reports.drawing import house_style
 from rq_benchmark.reports.results import Results, counted, read_results
 from rq_benchmark.reports.sentences import against_bbf
-from rq_benchmark.reports.table2 import GIVEN, Row, table2_rows
+from rq_benchmark.reports.table2 import Row, key, table2_rows
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfers
 from rq_benchmark.stats import Comparison
@@ -70,7 +71,7 @@ def write_report(out: str | Path) -> Report:
             "Which part transfers": [*contest_parts.partial_parts(parts, results)],
             "Every source and target": [*document.pairs_parts(pairs)],
             "Score against frames": [*document.efficiency_parts(results)],
-            "Figures 2 and 3: detectors": [*detector_parts(folder)],
+            "Figures 2 and 3: detectors": [*detector_parts(folder, results.titles)],
             "What was given by hand": [*document.given_parts(results)],
             "How to reproduce it": [*document.reproduce_parts(results, rows)],
         }
@@ -78,10 +79,12 @@ def write_report(out: str | Path) -> Report:
     context = {"title": results.plan.title, "missing": missing, "claims": claims}
     contests = {f"against-{each.name}": each for each in against}
     contests |= {f"parts-{each.name}": each for each in parts}
-    files = chain(_figure_files(sections), _table_files(table2, rows, pairs, contests))
+    files = chain(
+        _figure_files(sections), _table_files(table2, key(results), rows, pairs, contests)
+    )
     for name, content in files:
         write(folder / name, content)
-    for name in ("report.html", "report.md"):
+    for name in _PAGES:
         write(folder / name, _template(name).render(context, sections=sections))
     html = str(folder / "report.html")
     text = [*_terminal(table2, pairs, contests), tables.wrap(missing), f"The report is {html}"]
@@ -140,20 +143,24 @@ def _figure_files(sections: dict[str, list[Part]]) -> Iterator[_File]:
 
 
 def _table_files(
-    table2: list[str | Table], rows: list[Row], pairs: list[Transfer], contests: dict[str, Contest]
+    table2: list[str | Table],
+    legend: str,
+    rows: list[Row],
+    pairs: list[Transfer],
+    contests: dict[str, Contest],
 ) -> Iterator[_File]:
     if rows:
-        yield "tables/table2.csv", tables.comma_separated(Row.__struct_fields__, map(astuple, rows))
-        latex = (tables.latex(part) for part in table2 if isinstance(part, Table))
-        yield "tables/table2.tex", "\n\\bigskip\n".join([*latex, f"\n{GIVEN}\n"])
+        yield "tables/table2.csv", comma_separated([Row.__struct_fields__, *map(astuple, rows)])
+        games = (latex.tabular(part) for part in table2 if isinstance(part, Table))
+        yield "tables/table2.tex", "\n\\bigskip\n".join([*games, latex.paragraph(legend)])
     others = {f"transfer-{each.pair.transfer}": each.table() for each in pairs if each.tested}
     for block, described in document.described_blocks(pairs).items():
         others[f"pairs-{block}"] = ratio_table(described)[0]
     others |= {name: each.table() for name, each in contests.items()}
     for name, table in others.items():
         if table.rows:
-            yield f"tables/{name}.csv", tables.comma_separated(table.headers, table.rows)
-            yield f"tables/{name}.tex", tables.latex(table)
+            yield f"tables/{name}.csv", comma_separated(table.data)
+            yield f"tables/{name}.tex", latex.tabular(table)
 
 
 def _terminal(

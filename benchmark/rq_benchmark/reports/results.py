@@ -1,5 +1,6 @@
 """An experiment's folder, read once: each arm's finished runs and their curves."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -21,8 +22,24 @@ def file_name(reference: str) -> str:
 _TITLES = {game: load_game(game).title for game in GAMES}
 
 
-def game_title(game: str) -> str:
-    return " + ".join(_TITLES.get(each) or file_name(each) for each in split_games(game))
+def game_title(game: str, own: dict[str, str] | None = None) -> str:
+    """`own` has the titles of users' games."""
+    titles = _TITLES | (own or {})
+    return " + ".join(titles.get(each) or file_name(each) for each in split_games(game))
+
+
+def _distinct_titles(plan: Plan) -> dict[str, str]:
+    """A user's game never has the name of another game, theirs or built in."""
+    played = (game for arm in plan.arms.values() for game in arm.settings.games)
+    titles = {game: game_title(game, plan.titles) for game in played if game not in GAMES}
+    for marks in [*map(file_name, titles)], range(1, len(titles) + 1):
+        uses = Counter([*GAMES, *_TITLES.values(), *titles.values()])
+        titles |= {
+            game: f"{title} ({mark})"
+            for (game, title), mark in zip(titles.items(), marks, strict=True)
+            if uses[title] > 1
+        }
+    return titles
 
 
 def counted(count: int, noun: str) -> str:
@@ -37,6 +54,7 @@ class Runs:
     arm: Arm
     by_folder: dict[Path, Record]
     label: str  # the agent, and its block where two would look alike
+    title: str  # of its game
 
     @property
     def records(self) -> list[Record]:
@@ -79,6 +97,7 @@ class Runs:
 class Results:
     plan: Plan
     arms: dict[str, Runs]
+    titles: dict[str, str]  # of users' games
 
     def finished(self, *roles: str) -> list[Runs]:
         return [runs for runs in self.arms.values() if runs.arm.role in roles and runs.by_folder]
@@ -110,14 +129,21 @@ class Results:
 
 def read_results(out: Path) -> Results:
     plan = read_plan(out)
+    titles = _distinct_titles(plan)
     arms = {
-        name: Runs(name, arm, plan.records(out, name), file_name(arm.settings.agent))
+        name: Runs(
+            name,
+            arm,
+            plan.records(out, name),
+            file_name(arm.settings.agent),
+            game_title(arm.settings.game, titles),
+        )
         for name, arm in plan.arms.items()
     }
     for name, runs in arms.items():
         if any(record.digests != runs.records[0].digests for record in runs.records):
             raise InputError(f"The code changed between the runs of {name}. Delete and redo them.")
-    results = Results(plan, arms)
+    results = Results(plan, arms, titles)
     for scored in results.trained().values():
         looks = [(r.label, r.settings.reward, r.settings.protocol, r.budget) for r in scored]
         for runs, look in zip(scored, looks, strict=True):

@@ -60,7 +60,7 @@ def _against_strongest(runs: Runs, score: Score) -> str:
     text = f"Beside the best score on record for no more frames, it is {versus}."
     ours, theirs = (PROTOCOLS[p].frame_cap for p in (runs.settings.protocol, rival.source.nearest))
     if ours != theirs:
-        text += f" That agent's episodes last up to {theirs:,} frames, and ours up to {ours:,}."
+        text += f" That agent's episodes last up to {theirs:,} frames, and these up to {ours:,}."
     return text
 
 
@@ -111,7 +111,7 @@ def protocol_caveat(runs: Runs) -> str:
 
 
 def length_caveat(runs: Runs) -> str:
-    if runs.frames >= SHORT * PAPER_FRAMES:
+    if runs.frames >= SHORT * PAPER_FRAMES or runs.settings.game not in GAMES:
         return ""
     share = f"{100 * runs.frames / PAPER_FRAMES:.2g}%"
     return f"Training was short: {share} of the paper's {format_count(PAPER_FRAMES)} frames."

@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rq_agent.games import GAMES
+from rq_agent.learners import LEARNERS
 from rq_baselines.published import STICKY_LEARNERS, Published, published
 from rq_benchmark.counts import format_count
-from rq_benchmark.reports.results import Results, Runs, file_name, game_title
+from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.scores import Score, scores
 from rq_benchmark.reports.tables import Table
 
@@ -14,15 +16,14 @@ PAPER_FRAMES = 8_400_000
 DQN_FRAMES = 10_000_000
 BBF_FRAMES = 400_000
 
-KEY = (
+_KEY = (
     "Scores are the game's own points. Scored on: the episodes of each run, either the last of "
     "training, as Machado et al. score, or frozen play after it. SD over runs is the spread of "
-    "their means; SD over episodes is the spread within a run. A published row is listed under "
-    "the nearest of our protocols, with a * where it differs from that one."
+    "their means; SD over episodes is the spread within a run."
 )
-GIVEN = (
-    "Our agents are given each game's perception by hand, deaths included, and were tuned on these "
-    "games. The published deep agents learn to see from pixels."
+_PUBLISHED = (
+    "A published row is listed under the nearest of our protocols, with a * where it differs from "
+    "that one. The published deep agents learn to see from pixels."
 )
 
 
@@ -42,6 +43,17 @@ class Row(Struct, frozen=True, kw_only=True):
     sd_episodes: float | None
     note: str  # the author's choices, or how a published row's protocol differs
     source: str = ""
+
+
+def key(results: Results) -> str:
+    """How to read the table, and what help the agents in it had."""
+    built_in = {game: arms for game, arms in results.trained().items() if game in GAMES}
+    agents = {runs.settings.agent for arms in built_in.values() for runs in arms}
+    parts = [_KEY, _PUBLISHED] if built_in else [_KEY]
+    parts.append("The agents trained here are given each game's perception, deaths included.")
+    if tuned := [agent for agent in LEARNERS if agent in agents]:
+        parts.append(f"We tuned {' and '.join(tuned)} on built-in games.")
+    return " ".join(parts)
 
 
 def dqn_for(game: str, frames: int) -> Published | None:
@@ -95,7 +107,7 @@ def _ours(runs: Runs, score: Score) -> Row:
     budget = f"after {runs.budget}" if s.episodes and not control else ""
     return Row(
         kind="control" if control else "ours",
-        game=file_name(s.game),
+        game=s.game if s.game in GAMES else runs.title,
         name=control_name(runs) if control else runs.label,
         arm=runs.name,
         protocol=s.protocol,
@@ -131,10 +143,10 @@ def _published(row: Published) -> Row:
     )
 
 
-def game_table(game: str, rows: list[Row]) -> Table:
+def game_table(title: str, rows: list[Row]) -> Table:
     headers = ["agent", "score", "SD over runs", "SD over episodes", "frames", "runs", "scored on"]
     return Table(
-        title=game_title(game),
+        title=title,
         headers=[*headers, "protocol", "reward", "note"],
         align="lrrrrrllll",
         rows=[_cells(row) for row in rows],

@@ -1,19 +1,13 @@
-"""A table in each format. Whatever a user named stays text in all of them."""
+"""A table, and its forms for a terminal and Markdown. Whatever a user named stays text."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import fill
 
 from tabulate import tabulate
 
 WIDTH = 100
-
-_LATEX_EXTRAS = str.maketrans(  # that tabulate leaves as they are
-    {"λ": r"$\lambda$", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
 
 
 @dataclass(frozen=True)
@@ -23,6 +17,7 @@ class Table:
     align: str  # l or r for each column
     rows: list[list[str]]
     kinds: Sequence[str] = ()  # of each row, for the page's styles
+    data: Sequence[Sequence[object]] = ()  # for CSV: headers, then rows of unformatted numbers
 
 
 def _tabulate(rows: list[list[str]], align: str, style: str, headers: Sequence[str] = ()) -> str:
@@ -55,32 +50,3 @@ def markdown_text(text: str) -> str:
 def markdown(table: Table) -> str:
     headers, *rows = ([*map(markdown_text, row)] for row in (table.headers, *table.rows))
     return _tabulate(rows, table.align, "pipe", headers)
-
-
-def latex(table: Table) -> str:
-    """A booktabs tabular. Notes are numbered and follow it, so that it fits a page."""
-    rows, notes = table.rows, []
-    if table.headers[-1] == "note":
-        notes = list(dict.fromkeys(row[-1] for row in rows if row[-1]))
-        rows = [[*row[:-1], row[-1] and f"({notes.index(row[-1]) + 1})"] for row in rows]
-    parts = [
-        _tabulate([[table.title]], "l", "latex"),
-        _tabulate(rows, table.align, "latex_booktabs", table.headers),
-    ]
-    if notes:
-        numbered = [[f"({number})", note] for number, note in enumerate(notes, 1)]
-        parts.append(_tabulate(numbered, "ll", "latex"))
-    return "\n\n".join(parts).replace("\\hline\n", "").translate(_LATEX_EXTRAS) + "\n"
-
-
-def comma_separated(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in (headers, *rows))
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
-    return float(f"{cell:.8g}") if isinstance(cell, float) else cell

@@ -1,13 +1,14 @@
 """Each planned transfer, compared with scratch and with its controls."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 from rq_agent.errors import InputError
 from rq_benchmark.plan import Pair
-from rq_benchmark.reports.results import Results, Runs, counted, game_title
+from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.stats import Comparison, Measure, compare
 from rq_benchmark.stats.curves import common_span
@@ -15,6 +16,7 @@ from rq_benchmark.stats.measures import area
 from rq_benchmark.stats.text import LABELS, number
 
 RIVALS = {"scratch": "scratch", "shuffled": "shuffled source", "blind": "state-blind source"}
+RATIO_COLUMNS = "ratio", "ratio's low (95%)", "ratio's high (95%)"
 
 
 @dataclass
@@ -72,13 +74,17 @@ class Transfer:
         return jumpstart + found.notes
 
     def table(self) -> Table:
+        headers = ["against", "measure", "verdict", "theirs", "transfer's"]
+        p_value = "p (Holm's, except area)"
         rows = []
+        data: list[Sequence[object]] = [[*headers, *RATIO_COLUMNS, p_value]]
         for role, found in self.against.items():
             if isinstance(found, Comparison):
                 measures = {"area": found.area} | (found.secondary if role == "scratch" else {})
-                rows += [_row(role, name, measure) for name, measure in measures.items()]
-        headers = ["against", "measure", "verdict", "theirs", "transfer's", "ratio (95%)"]
-        return Table(self.title, [*headers, "p (Holm's, except area)"], "lllrrrr", rows)
+                for name, measure in measures.items():
+                    rows.append(row := _row(role, name, measure))
+                    data.append([*row[:3], *measure_values(measure), measure.p_value])
+        return Table(self.title, [*headers, "ratio (95%)", p_value], "lllrrrr", rows, data=data)
 
 
 def transfers(results: Results) -> list[Transfer]:
@@ -87,7 +93,7 @@ def transfers(results: Results) -> list[Transfer]:
         names = filter(None, (pair.scratch, pair.transfer, pair.shuffled, pair.blind))
         arms: dict[str, Runs] = {results.arms[name].arm.role: results.arms[name] for name in names}
         source, runs = results.arms[pair.source], arms["transfer"]
-        games = f"{game_title(source.settings.game)} to {game_title(runs.settings.game)}"
+        games = f"{source.title} to {runs.title}"
         found.append(Transfer(pair, source, arms, f"{runs.label}, {games}"))
     titles = Counter(each.title for each in found if each.tested)
     for each in found:
@@ -110,6 +116,13 @@ def ratio_text(measure: Measure) -> str:
     return f"{number(ratio.value)} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
 
 
+def measure_values(measure: Measure) -> list[float | None]:
+    """Both means, then RATIO_COLUMNS."""
+    test, ratio = measure.test, measure.test.ratio
+    ends = (ratio.value, ratio.low, ratio.high) if ratio else (None, None, None)
+    return [test.baseline_mean, test.other_mean, *ends]
+
+
 def _row(role: str, name: str, measure: Measure) -> list[str]:
     means = map(number, (measure.test.baseline_mean, measure.test.other_mean))
     p_value = f"{measure.p_value:.2g}"
@@ -121,7 +134,7 @@ def ratio_table(described: list[Transfer]) -> tuple[Table, list[list[float | Non
     ratios = {}
     for each in described:
         scratch = each.mean_area("scratch") if each.drawable else 0
-        games = each.source.settings.game, each.arms["transfer"].settings.game
+        games = each.source.title, each.arms["transfer"].title
         ratios[games] = each.mean_area("transfer") / scratch if scratch > 0 else None
     targets = list(dict.fromkeys(target for _, target in ratios))
     # Sources in the targets' order, so that the pairs of a game with itself form a diagonal.
@@ -129,8 +142,11 @@ def ratio_table(described: list[Transfer]) -> tuple[Table, list[list[float | Non
     sources += dict.fromkeys(source for source, _ in ratios if source not in targets)
     grid = [[ratios.get((source, target)) for target in targets] for source in sources]
     rows = [
-        [game_title(source), *("" if ratio is None else f"{ratio:.2f}" for ratio in row)]
+        [source, *("" if ratio is None else f"{ratio:.2f}" for ratio in row)]
         for source, row in zip(sources, grid, strict=True)
     ]
     title = f"{described[0].arms['transfer'].label}: transfer's area over scratch's"
-    return Table(title, ["source", *map(game_title, targets)], "l" + "r" * len(targets), rows), grid
+    headers = ["source", *targets]
+    data: list[Sequence[object]] = [headers]
+    data += ([source, *row] for source, row in zip(sources, grid, strict=True))
+    return Table(title, headers, "l" + "r" * len(targets), rows, data=data), grid

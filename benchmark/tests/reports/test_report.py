@@ -69,7 +69,7 @@ def test_own_names_stay_text_and_their_folders_stay_private(experiment):
     assert not re.search("<script|<i>|https?://", html)
     assert "=1+1&lt;i&gt;|$_{%.py:A" in html
     assert r"=1+1\<i\>\|\$\_{%.py:A" in markdown
-    assert r"\textbar{}\$\_\{\%.py:A {[}a{]}" in latex
+    assert r"$|$\$\_\{\%.py:A {[}a{]}" in latex
     assert r"a\&b.toml" in latex
     (row,) = csv.DictReader(io.StringIO(table))
     assert row["name"].startswith("'=1+1")
