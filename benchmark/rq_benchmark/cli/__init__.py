@@ -6,6 +6,7 @@ Each command imports what it needs in its own body, so that `--help` never waits
 import signal
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -52,6 +53,8 @@ for command in (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit code or None for 0."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
     # `kill` acts as Ctrl-C does, which stops the workers too.
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

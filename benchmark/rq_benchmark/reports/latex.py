@@ -67,6 +67,7 @@ def tabular(table: Table) -> str:
         rows = [[*row[:-1], row[-1] and f"({notes.index(row[-1]) + 1})"] for row in rows]
     headers, *body = (" & ".join(map(text, row)) + r" \\" for row in (table.headers, *rows))
     lines = [
+        r"\par\medskip",
         paragraph(table.title),
         r"\nopagebreak\smallskip\noindent",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",

@@ -135,7 +135,7 @@ def test_the_report_shows_every_record(run, tmp_path):
     write_json(Path("detectors/net.json"), training)
     write_json(Path("detectors/speed.json"), Speed(**net, seconds=0.02, stock_seconds=3))
     with house_style():
-        parts = list(detector_parts(tmp_path))
+        parts = list(detector_parts(tmp_path, {}))
     pictures = [picture.name for part in parts if isinstance(part, list) for picture in part]
     assert pictures == ["figure2-net", "figure3-net", "errors-cost"]
     scores, costs = (part for part in parts if isinstance(part, Table))

@@ -259,7 +259,7 @@ CASES = [
     ("evaluate policy.npz --protocol dopamin", "Did you mean 'dopamine'"),
     ("evaluate policy.npz --agent rqq", "Did you mean 'rq'"),
     (f"{TRAIN} --evaluation-episodes 5", "Add --evaluate-at"),
-    ("watch policy.npz --out folder.gif", "is a folder"),
+    ("watch policy.npz --out folder.gif", "exists already"),
     ("validate papre", "Did you mean 'paper'"),
     ("validate paper --target choper_command", "Did you mean 'chopper_command'"),
     (f"{TRIAL} --agent rqnet", "Did you mean 'rq-net'"),

@@ -65,7 +65,7 @@ TRAIN = "train --out a --game riverraid"
         ("train --out a --game river_raid --frames 1k", "Did you mean 'riverraid'"),
         (f"{TRAIN} --frames 1k --agent rqnet", "Did you mean 'rq-net'"),
         (f"{TRAIN} --frames 1k --agent nowhere.py:x", "no file nowhere.py"),
-        (f"{TRAIN} --frames 1k --protocol Machado", "Did you mean 'machado'"),
+        (f"{TRAIN} --frames 1k --protocol machada", "Did you mean 'machado'"),
         (f"{TRAIN} --frames 1k --reward points", "near, away, score"),
         (f"{TRAIN} --frames 1k --set gamma=2", "Choose from 0 to 1"),
         (f"{TRAIN} --frames 1k --set gamma=nan", "Choose from 0 to 1"),

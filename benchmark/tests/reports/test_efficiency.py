@@ -49,4 +49,4 @@ def test_two_budgets_of_one_agent_have_a_colour_each(experiment):
     longer = ONE_RUN[ONE_RUN.index("[[") :].replace('"a"', '"b"').replace("1M", "2M")
     results = read_results(experiment(ONE_RUN + longer, lambda *_: 500))
     lines = efficiency_figure(results.trained(), results).axes[0].lines
-    assert len({line.get_color() for line in lines if line.get_label().startswith("Our")}) == 2
+    assert len({line.get_color() for line in lines if line.get_label().startswith("rq")}) == 2

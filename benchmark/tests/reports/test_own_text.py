@@ -2,8 +2,10 @@
 
 import csv
 import json
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -99,3 +101,11 @@ def test_the_latex_compiles_fits_the_page_and_loses_no_character(experiment, tmp
     log = (tmp_path / "paper.log").read_text(errors="replace")
     assert "Missing character" not in log
     assert r"Overfull \hbox" not in log
+
+
+def test_the_report_prints_in_an_ascii_locale(experiment):
+    out = experiment(contest(["riverraid"], "mine.py:Linearβ"), lambda *_: 500)
+    script = "import sys; from rq_benchmark.cli import main; sys.exit(main())"
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output([sys.executable, "-c", script, "report", out], env=ascii_only)
+    assert "Linearβ".encode() in printed

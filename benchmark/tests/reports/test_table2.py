@@ -74,7 +74,7 @@ def test_dqn_is_compared_on_training_episodes_and_random_play_on_frozen_ones(exp
 def test_an_arm_above_dqn_meets_the_best_published_for_no_more_frames(experiment):
     out = experiment(block("4M"), levels(5000))
     assert "below the 13,675 of BBF, replay ratio 2 at 4M frames" in sentence(out)
-    assert "up to 108,000 frames, and ours up to 18,000" in sentence(out)
+    assert "up to 108,000 frames, and these up to 18,000" in sentence(out)
     assert 13674.9 in [row.mean for row in table2_rows(read_results(out))["riverraid"]]
 
 
