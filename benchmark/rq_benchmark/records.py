@@ -81,10 +81,9 @@ class Settings(Struct, frozen=True, kw_only=True):
             refuse_idle("without init, a policy to shuffle", "", shuffle=True)
         if self.agent == "random":
             refuse_idle(
-                "on random play, which neither looks nor learns",
+                "on random play, which learns nothing",
                 "",
                 reward=None if self.reward == "score" else self.reward,
-                detector=None if self.detector == "fast" or self.relations else self.detector,
                 init=self.init,
             )
 
