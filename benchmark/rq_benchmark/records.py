@@ -1,17 +1,17 @@
 """What a run is asked to do, and what it leaves in its folder. Reading needs no emulator."""
 
-import csv
-import io
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, folded, refuse_idle, spelled
 from rq_agent.files import write
 from rq_agent.stored import Stored, read_json, write_json
+from rq_benchmark.csv_text import comma_separated
 
 STARTED = "settings.json"  # written first, and removed once RECORD is there
 CHECKPOINT = "checkpoint.npz"
@@ -19,6 +19,7 @@ EPISODES = "episodes.csv"
 POLICY = "policy.npz"
 RECORD = "run.json"  # written last: a run is finished if it has one
 
+EVALUATION_EPISODES = 100
 MAX_FRAMES = 10**9
 MAX_EPISODES = 10**6
 MAX_EVALUATION_EPISODES = 10_000
@@ -32,7 +33,7 @@ def check_range(what: str, value: int, lowest: int, highest: int) -> None:
 
 
 def split_games(game: str) -> list[str]:
-    return [game] if game.endswith(".toml") else game.split("+")
+    return [game] if game.lower().endswith(".toml") else game.split("+")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -52,9 +53,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     only: str | None = None  # the part of that policy to take, if not all
     shuffle: bool = False  # the control: that policy with its relations shuffled
     evaluate_at: tuple[int, ...] = ()  # in the budget's unit
-    evaluation_episodes: int = 100
+    evaluation_episodes: int = EVALUATION_EPISODES
 
     def __post_init__(self) -> None:
+        for field in ("agent", "protocol", "reward", "relations"):
+            if name := getattr(self, field):
+                force_setattr(self, field, folded(name))
+        force_setattr(self, "detector", spelled(self.detector, ["fast"]))
         if (self.frames is None) == (self.episodes is None):
             raise InputError("A run needs one budget. Give either frames or episodes.")
         least = 0 if self.evaluate_at else 1  # a run may only evaluate
@@ -68,6 +73,18 @@ class Settings(Struct, frozen=True, kw_only=True):
         if self.evaluate_at and len(self.games) > 1:
             raise InputError(
                 "A run on several games has no one score. Use `evaluate --game` after."
+            )
+
+    def check_effects(self) -> None:
+        """Of what a user asks for. A stored run opens whatever its settings are."""
+        if self.shuffle and not self.init:
+            refuse_idle("without init, a policy to shuffle", "", shuffle=True)
+        if self.agent == "random":
+            refuse_idle(
+                "on random play, which learns nothing",
+                "",
+                reward=None if self.reward == "score" else self.reward,
+                init=self.init,
             )
 
     @property
@@ -151,9 +168,7 @@ def finish(folder: Path, record: Record) -> None:
 
 
 def write_episodes(folder: Path, log: Iterable[Logged], games: list[str]) -> None:
-    text = io.StringIO()
     columns = 4 if len(games) > 1 else 3
     rows = ((n, each.frames, each.score, games[each.game]) for n, each in enumerate(log, 1))
-    table = csv.writer(text, lineterminator="\n")
-    table.writerows(row[:columns] for row in [("episode", "frames", "score", "game"), *rows])
-    write(folder / EPISODES, text.getvalue())
+    table = [("episode", "frames", "score", "game"), *rows]
+    write(folder / EPISODES, comma_separated(row[:columns] for row in table))

@@ -1,9 +1,10 @@
 """`rqbench explain`."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
 
@@ -15,9 +16,9 @@ def explain(
     policy: Path,
     /,
     *,
-    top: Count = 20,
+    top: Count | None = None,
     graph: Path | None = None,
-    episodes: Count = 5,
+    episodes: Count | None = None,
     playing: Playing = DEFAULTS,
     as_json: Json = False,
 ) -> None:
@@ -28,12 +29,13 @@ def explain(
     policy
         A policy.npz.
     top
-        Rows to print in each list. JSON has them all.
+        Rows to print in each list. By default, 20. JSON has them all.
     graph
         A .png or .pdf file in which to draw an rq-causal policy's model.
     episodes
-        How many to play, to measure a policy that is no table or model.
+        How many to play, to measure a policy that is no table or model. By default, 5.
     """
+    from rq_agent.files import check_new
     from rq_agent.learners.rq import RQ
     from rq_agent.learners.rq_causal import RQCausal
     from rq_benchmark.agents import open_policy
@@ -41,13 +43,21 @@ def explain(
     from rq_benchmark.explaining_text import graph_text, influence_text, rules_text
     from rq_benchmark.progress import bar
 
+    if as_json:
+        refuse_idle("with --json, which gives every row", top=top)
+    top = 20 if top is None else top
     if top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
     if graph and graph.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"{graph} would be a picture. End its name with .png or .pdf.")
+    if graph:
+        check_new(graph, option="--graph")
     saved, relation_set, player = open_policy(str(policy), playing.agent, playing.relations)
     if not relation_set.atoms:
         raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")
+    if isinstance(player, RQCausal) or type(player) is RQ:
+        of_play = asdict(replace(playing, agent=None, relations=None))
+        refuse_idle(f"on {policy}, which is read without playing", episodes=episodes, **of_play)
     if isinstance(player, RQCausal):
         found = read_graph(player.model, relation_set)
         if graph:
@@ -62,12 +72,13 @@ def explain(
         return
     frozen = playing.frozen(policy)
     with bar(f"{frozen.agent} on {frozen.game}") as progress:
-        influence = measure_influence(frozen, episodes, progress)
+        influence = measure_influence(frozen, 5 if episodes is None else episodes, progress)
     show(influence_text(influence, top), influence, as_json)
 
 
 def _draw_graph(found: Graph, game: str, out: Path) -> None:
     from rq_agent.files import write
+    from rq_benchmark.plan import own_titles
     from rq_benchmark.reports.drawing import house_style, render
     from rq_benchmark.reports.figure7 import figure7
     from rq_benchmark.reports.results import game_title
@@ -75,5 +86,7 @@ def _draw_graph(found: Graph, game: str, out: Path) -> None:
     if not found.edges:
         raise InputError("The model has no edge yet, so there is nothing to draw. Train longer.")
     with house_style():
-        files = render(figure7(found.edges, f"The causal model of {game_title(game)}"))
+        files = render(
+            figure7(found.edges, f"The causal model of {game_title(game, own_titles([game]))}")
+        )
     write(out, files[out.suffix.lower()[1:]])
