@@ -138,7 +138,7 @@ def test_the_count_of_pairs_that_lose_is_as_recorded():
 def test_rq_causal_is_quoted_as_recorded(report):
     (games,), (parts,) = report.against.values(), report.parts.values()
     for name, each in (games | parts).items():
-        area = each.alone.area
+        area = each.area
         cells = area.test.baseline_mean, area.test.other_mean, ratio_text(area)
         assert row(name, *cells, f"{each.p_value:.2g}", f"`{each.verdict}`") in RQ_CAUSAL
     for game, each in games.items():

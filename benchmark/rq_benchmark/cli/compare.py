@@ -1,9 +1,14 @@
 """`rqbench compare`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from rq_benchmark.cli.common import Count, Json, show
+
+Names = Annotated[list[str] | None, Parameter(negative=())]
 
 
 def compare(
@@ -18,6 +23,11 @@ def compare(
     rows: Literal["episodes", "snapshots"] | None = None,
     frame_skip: Count | None = None,
     source_frames: Count | None = None,
+    run_column: Names = None,
+    x_column: Names = None,
+    score_column: Names = None,
+    x_counts: Literal["totals", "lengths"] | None = None,
+    pattern: str | None = None,
     as_json: Json = False,
 ) -> None:
     """Test whether the second set of learning curves is better than the first.
@@ -28,8 +38,8 @@ def compare(
     Parameters
     ----------
     scratch
-        The baseline: a folder of runs, a CSV with the columns run, frames and score, or a folder
-        of Stable-Baselines3 monitor files.
+        The baseline: a folder of runs, a CSV with the columns run, frames and score, or the logs
+        of Stable-Baselines3, TensorBoard or Weights & Biases.
     transfer
         The runs to judge, in any of the same forms.
     budget
@@ -41,17 +51,38 @@ def compare(
     margin
         Areas within this share of scratch's are equivalent.
     rows
-        What a plain CSV's rows are. By default, snapshots if evenly spaced, else episodes.
+        What a table's rows are, where the file leaves it in doubt.
     frame_skip
         Frames a step, for logs that count steps. A monitor of a NoFrameskip game counts frames.
     source_frames
         Frames that transfer's source policy trained on, where no record says so.
+    run_column
+        The column that names the runs, in a table with other headings.
+    x_column
+        The column of frames or steps.
+    score_column
+        The column or metric of scores. Give a column's option twice if the arms name it
+        differently.
+    x_counts
+        Whether a table's frames or steps are running totals, or each episode's length.
+    pattern
+        In folders, read only the files with such names, like "evaluations.npz" or "seed*.csv".
     """
     from rq_benchmark import stats
 
+    read = partial(
+        stats.read_curves,
+        rows=rows,
+        frame_skip=frame_skip,
+        run_column=run_column,
+        x_column=x_column,
+        score_column=score_column,
+        x_counts=x_counts,
+        pattern=pattern,
+    )
     comparison = stats.compare(
-        stats.read_curves(scratch, rows=rows, frame_skip=frame_skip),
-        stats.read_curves(transfer, rows=rows, frame_skip=frame_skip, source_frames=source_frames),
+        read(scratch),
+        read(transfer, source_frames=source_frames),
         budget=budget,
         threshold=threshold,
         alpha=alpha,

@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 from rq_benchmark.regression import drops, exact, scores
 from rq_benchmark.regression.pins import NotComparableError
+from rq_benchmark.stats.text import p_text
 
 FINE, REGRESSION, NOT_COMPARABLE = 0, 1, 3
 
@@ -48,7 +49,7 @@ def render(outcome: Outcome) -> str:
     ]
     if judgement := outcome.scores:
         rows = [
-            (name, f"{f.pinned_mean:,.0f}", f"{f.mean:,.0f}", f"{f.p_value:.3f}", f.verdict)
+            (name, f"{f.pinned_mean:,.0f}", f"{f.mean:,.0f}", p_text(f.p_value), f.verdict)
             for name, f in judgement.pins.items()
         ]
         headers = "arm", "pinned area", "area", "p (Holm)", "verdict"

@@ -191,7 +191,7 @@ def _secondary(pair: Transfer, name: str) -> tuple[Finding, str]:
     if name not in found.secondary:
         return "not tested by this profile", f"It needs {needs}."
     measure = found.secondary[name]
-    evidence = f"{effect(meaning, measure)} That p has Holm's correction; the interval has none."
+    evidence = f"{effect(meaning, measure)} Both p and the interval have Holm's correction."
     return _FINDINGS.get(measure.verdict, "not supported"), evidence
 
 

@@ -11,7 +11,7 @@ from rq_benchmark.reports.sentences import introduce
 
 _METHOD = (
     "The run is the unit, and the verdict rests on area, as in rqbench compare. Each table's "
-    "p-values have Holm's correction over its rows; the intervals have none. The last columns only "
+    "p-values and intervals have Holm's correction over its rows. The last columns only "
     "describe: they give the frames at which an arm's median run first averages the baseline's "
     "final score over a twentieth of the budget, which a noisy curve can do by luck."
 )

@@ -11,9 +11,10 @@ from rq_benchmark.counts import format_count
 from rq_benchmark.reports.results import Results, Runs, game_title
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import ratio_text
-from rq_benchmark.stats import Comparison, Verdict, compare, holm
+from rq_benchmark.stats import Comparison, Measure, Verdict, compare, holm
+from rq_benchmark.stats.inference import holm_level
 from rq_benchmark.stats.measures import final_score, frames_to
-from rq_benchmark.stats.text import number
+from rq_benchmark.stats.text import number, p_text
 from rq_benchmark.stats.verdict import ALPHA
 
 
@@ -21,6 +22,7 @@ class Outcome(Struct, frozen=True):
     verdict: Verdict
     p_value: float  # after Holm's correction
     alone: Comparison  # what `rqbench compare` gives
+    area: Measure  # with intervals at Holm's level, which agree with the verdict
 
 
 @dataclass
@@ -35,9 +37,9 @@ class Contest:
         rows = []
         for row, found in self.outcomes.items():
             if isinstance(found, Outcome):
-                area, arms = found.alone.area, self.pairs[row]
+                area, arms = found.area, self.pairs[row]
                 means = map(number, (area.test.baseline_mean, area.test.other_mean))
-                p_value, reached = f"{found.p_value:.2g}", _reached(*arms, found.alone.budget)
+                p_value, reached = p_text(found.p_value), _reached(*arms, found.alone.budget)
                 rows.append([row, found.verdict, *means, ratio_text(area), p_value, *reached])
         headers = [self.kind, "verdict", "baseline's area", "area", "ratio (95%)", "Holm's p"]
         headers += ["baseline's final score", "baseline's frames to it", "frames to it"]
@@ -47,8 +49,8 @@ class Contest:
         found = self.outcomes[row]
         if isinstance(found, str):
             return f"{row}: not tested. {found}"
-        ratio = ratio_text(found.alone.area)
-        return f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {found.p_value:.2g}."
+        ratio = ratio_text(found.area)
+        return f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {p_text(found.p_value)}."
 
 
 def block_contests(results: Results) -> list[Contest]:
@@ -86,12 +88,11 @@ def _judge(pairs: dict[str, tuple[Runs, Runs]]) -> dict[str, Outcome | str]:
     adjusted = holm([1.0 if isinstance(each, str) else each.p_value for each in alone])
     outcomes: dict[str, Outcome | str] = {}
     for (row, arms), found, p_value in zip(pairs.items(), alone, adjusted, strict=True):
-        # What Holm lets stand fails at this level too, which leaves the test of equivalence.
-        judged = found if p_value <= ALPHA else _compare(*arms, ALPHA / len(pairs))
+        judged = _compare(*arms, holm_level(adjusted, ALPHA))
         if isinstance(found, str) or isinstance(judged, str):
             outcomes[row] = str(found)
         else:
-            outcomes[row] = Outcome(judged.verdict, p_value, found)
+            outcomes[row] = Outcome(judged.verdict, p_value, found, judged.area)
     return outcomes
 
 

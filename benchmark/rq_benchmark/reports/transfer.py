@@ -12,7 +12,7 @@ from rq_benchmark.reports.tables import Table
 from rq_benchmark.stats import Comparison, Measure, compare
 from rq_benchmark.stats.curves import common_span
 from rq_benchmark.stats.measures import area
-from rq_benchmark.stats.text import LABELS, number
+from rq_benchmark.stats.text import LABELS, ends, number, p_text
 
 RIVALS = {"scratch": "scratch", "shuffled": "shuffled source", "blind": "state-blind source"}
 
@@ -101,18 +101,18 @@ def effect(name: str, measure: Measure) -> str:
     ratio = f"ratio {ratio_text(measure)}, " if test.ratio else ""
     return (
         f"Transfer's {name} is {number(test.other_mean)} against {number(test.baseline_mean)}; "
-        f"{ratio}p = {measure.p_value:.2g}."
+        f"{ratio}p = {p_text(measure.p_value)}."
     )
 
 
 def ratio_text(measure: Measure) -> str:
     ratio = measure.test.ratio
-    return f"{number(ratio.value)} ({number(ratio.low)} to {number(ratio.high)})" if ratio else "-"
+    return f"{number(ratio.value)} ({ends(ratio)})" if ratio else "-"
 
 
 def _row(role: str, name: str, measure: Measure) -> list[str]:
     means = map(number, (measure.test.baseline_mean, measure.test.other_mean))
-    p_value = f"{measure.p_value:.2g}"
+    p_value = p_text(measure.p_value)
     return [RIVALS[role], LABELS[name], measure.verdict, *means, ratio_text(measure), p_value]
 
 

@@ -7,8 +7,15 @@ import numpy as np
 
 from rq_agent.errors import InputError
 from rq_benchmark.stats import measures
-from rq_benchmark.stats.curves import Curve, common_span
-from rq_benchmark.stats.inference import MOST_RUNS, MeanTest, compare_means, holm, smallest_p
+from rq_benchmark.stats.curves import Curve, check_alike, common_span
+from rq_benchmark.stats.inference import (
+    MOST_RUNS,
+    MeanTest,
+    compare_means,
+    holm,
+    holm_level,
+    smallest_p,
+)
 from rq_benchmark.stats.verdict import ALPHA, MARGIN, Verdict, judge, runs_needed
 
 _LOWER_IS_BETTER = ("frames_to_threshold", "instability")
@@ -24,6 +31,14 @@ class Measure(msgspec.Struct, frozen=True, kw_only=True):
     test: MeanTest
     p_value: float  # after Holm's correction, for a secondary measure
     verdict: Verdict  # a secondary measure is never `equivalent`
+
+
+class Reading(msgspec.Struct, frozen=True, kw_only=True):
+    """What was read for an arm."""
+
+    read_as: list[str]  # the format, columns, kind of rows and unit
+    game: str | None
+    left_out: list[str]
 
 
 class Comparison(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,6 +59,8 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     margin: float
     scratch_runs: list[str]
     transfer_runs: list[str]
+    scratch_read: Reading | None = None
+    transfer_read: Reading | None = None
     notes: list[str]
 
 
@@ -74,6 +91,9 @@ def compare(
         test.baseline_mean
     ):
         notes.append(f"The difference is small: under {margin:.0%} of scratch's area.")
+    effect, none = (test.ratio, 1) if test.ratio else (test.difference, 0)
+    if none in (effect.low, effect.high) and effect.low < effect.high:
+        notes.append(f"The interval is widened to {none}, which one of the tests cannot rule out.")
 
     values, secondary_notes = _secondary_values(scratch, transfer, start, end, threshold)
     return Comparison(
@@ -96,6 +116,8 @@ def compare(
         margin=margin,
         scratch_runs=[curve.name for curve in scratch],
         transfer_runs=[curve.name for curve in transfer],
+        scratch_read=_reading(scratch),
+        transfer_read=_reading(transfer),
         notes=notes + secondary_notes,
     )
 
@@ -110,15 +132,17 @@ def _check_arms(scratch: Sequence[Curve], transfer: Sequence[Curve]) -> None:
             )
         if len(arm) > MOST_RUNS:
             raise InputError(f"The {label} arm has {len(arm):,} runs. Give at most {MOST_RUNS:,}.")
-    first: dict[str, Curve] = {}
-    for curve in (*scratch, *transfer):
-        for key, value in curve.conditions.items():
-            if (other := first.setdefault(key, curve)).conditions[key] != value:
-                cure = "Give --frame-skip." if key == "unit" else f"Compare runs of one {key}."
-                raise InputError(
-                    f"The runs differ in {key}: {other.name} has {other.conditions[key]}, "
-                    f"{curve.name} has {value}. {cure}"
-                )
+    check_alike([*scratch, *transfer])
+
+
+def _reading(arm: Sequence[Curve]) -> Reading:
+    origins = [curve.origin for curve in arm if curve.origin]
+    games = [curve.conditions["game"] for curve in arm if "game" in curve.conditions]
+    return Reading(
+        read_as=list(dict.fromkeys(origin.read_as for origin in origins)),
+        game=games[0] if games else None,
+        left_out=sorted({path for origin in origins for path in origin.left_out}),
+    )
 
 
 def _check_copies(scratch: Sequence[Curve], transfer: Sequence[Curve], end: float) -> list[str]:
@@ -157,8 +181,6 @@ def _span_notes(curves: list[Curve], start: float, end: float, budget: float | N
                 f"The curves do not overlap: {curve.name} has its first score at frame "
                 f"{curve.frames[0]:,.0f}, and the comparison ends at {end:,.0f}. Give longer runs."
             )
-    if any(curve.snapshots for curve in curves):
-        notes.append("Rows were read as snapshots joined by straight lines, not as episodes.")
     if start:
         notes.append(f"Frames before {start:,.0f} are left out: not every run has scores there.")
     return notes
@@ -220,8 +242,9 @@ def _secondary_values(
 
 
 def _test_together(values: dict[str, _Values], alpha: float) -> dict[str, Measure]:
-    tests = {name: compare_means(*arms, alpha=alpha) for name, arms in values.items()}
-    adjusted = holm([test.p_value for test in tests.values()])
+    adjusted = holm([compare_means(*arms).p_value for arms in values.values()])
+    level = holm_level(adjusted, alpha)
+    tests = {name: compare_means(*arms, alpha=level) for name, arms in values.items()}
     tested = {}
     for (name, test), p_value in zip(tests.items(), adjusted, strict=True):
         verdict: Verdict = "inconclusive"

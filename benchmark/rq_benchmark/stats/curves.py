@@ -1,5 +1,6 @@
 """A run's learning curve, and several of them on one grid of frames."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,18 @@ from rq_agent.errors import InputError
 type Floats = NDArray[np.float64]
 
 LARGEST = 1e15  # so that frames stay exact and sums of squares finite
+_CURES = {
+    "unit": "Give --frame-skip, the frames in a step, or log both in one unit.",
+    "metric": "Give logs of one metric, or name both with --score-column.",
+    "rows": "Give logs of one kind, or say what a table's rows are with --rows.",
+}
+
+
+class Origin(NamedTuple):
+    """How a curve was read, and the files of its arm that were not."""
+
+    read_as: str
+    left_out: Sequence[str]
 
 
 class Curve:
@@ -35,6 +48,7 @@ class Curve:
         start: float = 0,
         snapshots: bool = False,
         conditions: Mapping[str, str] | None = None,
+        origin: Origin | None = None,
     ) -> None:
         self.frames: Floats = np.asarray(frames, dtype=np.float64)
         self.scores: Floats = np.asarray(scores, dtype=np.float64)
@@ -43,6 +57,7 @@ class Curve:
         self.source_frames = source_frames
         self.snapshots = snapshots
         self.conditions = dict(conditions or {})
+        self.origin = origin
         self.start = float(start)
         self._check()
         if snapshots:
@@ -82,6 +97,26 @@ class Curve:
                 f"The frames of {self.name} do not rise at {frames[rising.argmin()]:,.0f}. "
                 "Give the frames so far, each once, and give each run a name of its own."
             )
+
+
+def check_alike(curves: Sequence[Curve]) -> None:
+    """Refuse curves that differ in a condition that both state, or in what their points are."""
+    first: dict[str, tuple[Curve, str]] = {}
+    for curve in curves:
+        rows = "snapshots" if curve.snapshots else "episodes"
+        for key, value in (curve.conditions | {"rows": rows}).items():
+            other, theirs = first.setdefault(key, (curve, value))
+            if _game(theirs) != _game(value) if key == "game" else theirs != value:
+                raise InputError(
+                    f"The runs differ in {key}: {other.name} has {theirs}, {curve.name} has "
+                    f"{value}. {_CURES.get(key, f'Compare runs of one {key}.')}"
+                )
+
+
+def _game(name: str) -> str:
+    """One spelling for River Raid, riverraid, ALE/Riverraid-v5 and RiverraidNoFrameskip-v4."""
+    bare = r"^[^+]*[/:]|\.toml$|(-ram)?(noframeskip|deterministic)?(-v\d+)?$|[\W_]"
+    return re.sub(bare, "", name.lower())
 
 
 def common_span(curves: Sequence[Curve], budget: float | None = None) -> tuple[float, float]:

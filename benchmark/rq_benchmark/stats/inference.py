@@ -51,7 +51,8 @@ def compare_means(
 ) -> MeanTest:
     """Test `other` against `baseline`: "less" asks whether `other` is lower.
 
-    Intervals cover 1 − alpha. For a one-sided test, each end alone is a 1 − alpha bound.
+    Intervals cover at least 1 − alpha, and leave out "no difference" exactly when p ≤ alpha.
+    For a one-sided test, each end alone is a 1 − alpha bound.
     """
     if not 0 < alpha < 0.5:
         raise InputError(f"Alpha is {alpha:g}. Give a level between 0 and 0.5, like 0.05.")
@@ -73,12 +74,17 @@ def compare_means(
         slack = _SKEW_SHIFT * _imbalance(relative, sizes)
         logs, p_ratio = welch(log(means[1] / means[0]), relative, sizes, alternative, tail, slack)
         ratio = Estimate(exp(logs.value), exp(logs.low), exp(min(logs.high, 700)))
+    p_value = max(p_welch, p_permutation, p_ratio or 0)
+    if p_value > alpha:
+        # An interval comes from one test, but any of the three can keep "no difference" standing.
+        difference = _reaching(0.0, difference, alternative)
+        ratio = ratio and _reaching(1.0, ratio, alternative)
     return MeanTest(
         baseline_mean=means[0],
         other_mean=means[1],
         difference=difference,
         ratio=ratio,
-        p_value=max(p_welch, p_permutation, p_ratio or 0),
+        p_value=p_value,
         p_welch=p_welch,
         p_permutation=p_permutation,
         p_ratio=p_ratio,
@@ -91,6 +97,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
     adjusted = np.minimum(np.maximum.accumulate(scaled), 1)
     return [float(p) for p in adjusted[np.argsort(order)]]
+
+
+def holm_level(adjusted: Sequence[float], alpha: float) -> float:
+    """The level at which Holm's procedure stops, from its adjusted p-values.
+
+    The tests that it rejects are exactly those that reject alone at this level, so intervals at
+    this level agree with it.
+    """
+    return alpha / max(1, sum(p > alpha for p in adjusted))
 
 
 def smallest_p(baseline_runs: int, other_runs: int) -> float:
@@ -106,6 +121,12 @@ def runs_for_power(effect: float, alpha: float) -> int:
     while smallest_p(runs, runs) > max(alpha, 1 / _SPLITS):
         runs += 1
     return int(runs)
+
+
+def _reaching(none: float, estimate: Estimate, alternative: Alternative) -> Estimate:
+    low = estimate.low if alternative == "less" else min(estimate.low, none)
+    high = estimate.high if alternative == "greater" else max(estimate.high, none)
+    return Estimate(estimate.value, low, high)
 
 
 def _sample(values: ArrayLike) -> Floats:

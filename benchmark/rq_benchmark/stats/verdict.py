@@ -24,13 +24,10 @@ def judge(
     test = compare_means(scratch, transfer, alpha=alpha)
     if test.p_value <= alpha:
         return ("better" if test.difference.value > 0 else "worse"), test
-    # Two one-sided tests against scaled copies of scratch, whose own mean is uncertain too.
-    reach = margin * np.sign(test.baseline_mean) * scratch
-    within = (
-        abs(test.difference.value) < margin * abs(test.baseline_mean)
-        and compare_means(scratch - reach, transfer, "greater").p_value <= alpha
-        and compare_means(scratch + reach, transfer, "less").p_value <= alpha
-    )
+    reach, gap, ratio = margin * abs(test.baseline_mean), test.difference, test.ratio
+    within = -reach < gap.low and gap.high < reach
+    if ratio:
+        within = within and 1 - margin < ratio.low and ratio.high < 1 + margin
     return ("equivalent" if within else "inconclusive"), test
 
 

@@ -25,7 +25,7 @@ from rq_benchmark.run import Run
 FRAMES = Path(__file__).parents[3] / "fixtures/frames"
 GAME = GAMES["riverraid"].read_text("utf-8")
 EXPERIMENT = '[[train]]\nname = "a"\ngames = ["riverraid"]\nframes = 9\n'
-CURVES = "run,frames,score\n" + "".join(f"{r},{f},{r * f}\n" for r in (1, 2) for f in (10, 25, 30))
+CURVES = "run,frames,score\n" + "".join(f"{r},{f},{r * f}\n" for r in (1, 2) for f in (10, 20, 30))
 TEXTS = {
     "notes": "mine",
     "plot.png": "mine",

@@ -67,6 +67,7 @@ def test_a_win_that_does_not_survive_the_correction_is_inconclusive(experiment, 
     (contest,) = block_contests(read_results(experiment(AGAINST.format(runs=4), level, skip=skip)))
     found = contest.outcomes["River Raid"]
     assert (found.alone.verdict, found.verdict) == ("better", "inconclusive")
+    assert found.area.test.ratio.low <= 1 < found.alone.area.test.ratio.low
     assert ("not tested" in contest.sentence("Chopper Command")) == bool(skipped)
 
 

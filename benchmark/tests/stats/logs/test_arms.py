@@ -70,13 +70,15 @@ def test_csv_as_people_save_it(tmp_path, text):
         ("Title\n" + CLEAN + "b,40,NaN", "line 7: score is 'NaN'"),
         (CLEAN + "b,40", "line 6: score is ''"),
         (CLEAN + "b,40,1,5", "line 6: more cells"),
-        (CLEAN + ",40,1", "line 6: the run is empty"),
+        (CLEAN + ",40,1", "run is empty"),
         (CLEAN + "Total,77,10.75", "run 'Total' has a single line"),
         (CLEAN + "b,30,1", "run b of .* do not rise at 30"),
         ("run;frames;score\na;10;1.234", "'1.234' may hold a decimal mark or a thousands"),
         ("game,run,frames,score\nx,1,5,5\ny,2,5,5", "game 'y' follows 'x'"),
+        ("step,timesteps,score\n1,50,1", "several columns of steps"),
         ("r,l,t\n1,0,1", "episode of length 0"),
-        ("x" * 200_000, "is not CSV"),
+        ("x" * 200_000, "no header"),
+        (CLEAN + "x" * 200_000, "line 6: field larger"),
     ],
     ids=lambda value: value[-20:],
 )
@@ -94,17 +96,19 @@ def test_logging_less_often_is_no_gain(tmp_path):
     fine = read_curves(grid(tmp_path / "fine.csv", range(10, 1001, 10), float))
     coarse = grid(tmp_path / "coarse.csv", range(200, 1001, 200), float)
     assert compare(fine, read_curves(coarse)).p_value == 1
-    assert compare(fine, read_curves(coarse, rows="episodes")).verdict == "better"
+    with pytest.raises(InputError, match="differ in rows"):
+        compare(fine, read_curves(coarse, rows="episodes"))
 
 
 def test_a_log_that_begins_late_is_not_stretched_back_to_frame_0(tmp_path):
     frames = np.cumsum([9, 11] * 50)
-    whole = read_curves(grid(tmp_path / "whole.csv", frames, float))
-    late = read_curves(grid(tmp_path / "late.csv", frames[49:], float))
+    whole = read_curves(grid(tmp_path / "whole.csv", frames, float), rows="episodes")
+    late = read_curves(grid(tmp_path / "late.csv", frames[49:], float), rows="episodes")
     result = compare(whole, late)
     assert (result.start, result.p_value) == (500, 1)
+    early = read_curves(grid(tmp_path / "early.csv", frames[:40], float), rows="episodes")
     with pytest.raises(InputError, match="do not overlap"):
-        compare(read_curves(grid(tmp_path / "early.csv", frames[:40], float)), late)
+        compare(early, late)
 
 
 def test_a_row_at_frame_0_is_the_jumpstart(tmp_path):
@@ -158,6 +162,22 @@ def test_a_doubtful_run_is_never_used_or_dropped_silently(tmp_path, spoil, messa
     spoil(tmp_path / "seed-1")
     with pytest.raises(InputError, match=message):
         read_curves(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("env", "same"),
+    [("RiverraidNoFrameskip-v4", True), ("ALE/Riverraid-v5", True), ("PongNoFrameskip-v4", False)],
+)
+def test_a_monitor_meets_our_runs_only_on_the_same_game(tmp_path, env, same):
+    for seed in range(2):
+        write_run(tmp_path / f"ours/seed-{seed}", 100 + seed)
+        write_monitor(tmp_path / f"theirs/s{seed}.monitor.csv", f"{seed},50,1\n2,50,2", env=env)
+    arms = [read_curves(tmp_path / arm, frame_skip=1) for arm in ("ours", "theirs")]
+    if same:
+        assert compare(*arms).area.transfer == [1, 1.5]
+    else:
+        with pytest.raises(InputError, match="differ in game"):
+            compare(*arms)
 
 
 def run_command(tmp_path, *options, **transfer_settings):
