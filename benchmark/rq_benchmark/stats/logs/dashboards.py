@@ -6,19 +6,20 @@ import numpy as np
 
 from rq_agent.errors import InputError
 from rq_benchmark.stats.curves import Floats
-from rq_benchmark.stats.logs.log import Log, Options, metric_log, unit_of
+from rq_benchmark.stats.logs.log import RUN_COLUMNS, Log, Options, metric_log, unit_of
 from rq_benchmark.stats.logs.sheet import Sheet, plain_name
 
+_TENSORBOARD = ("Wall time", "Step", "Value")
 # No episode or evaluation is this short, so steps this close together count calls of the logger.
 _COUNTER_GAP = 5
 
 
 def is_tensorboard(sheet: Sheet) -> bool:
-    return sorted(filter(None, sheet.names)) == ["step", "value", "wall_time"]
+    return all(map(sheet.has, _TENSORBOARD)) and not sheet.has(*RUN_COLUMNS)
 
 
 def read_tensorboard(sheet: Sheet, options: Options) -> list[Log]:
-    columns, _ = sheet.read([sheet.column(name) for name in ("wall_time", "step", "value")])
+    columns, _ = sheet.read([sheet.column(name) for name in _TENSORBOARD])
     _, steps, values = columns[:, np.lexsort((columns[1], columns[0]))]
     _check_not_counter(sheet, steps, options)
     # Only a download's name, run-RUN-tag-TAG.csv, says what was logged.
@@ -36,12 +37,17 @@ def is_wandb(sheet: Sheet) -> bool:
 
 
 def read_wandb(sheet: Sheet, options: Options) -> list[Log]:
-    """The first column is the chart's x axis. The others are headed "RUN - METRIC"."""
+    """One column is the chart's x axis. The others are headed "RUN - METRIC"."""
     metrics: dict[str, dict[int, str]] = {}
-    for at, heading in enumerate(sheet.header):
-        if at and heading and not sheet.names[at].endswith(("__min", "__max", "__step")):
+    axes = []
+    for at, (heading, name) in enumerate(zip(sheet.header, sheet.names, strict=True)):
+        if name.endswith(("__min", "__max")) or heading.endswith(" - _step"):
+            continue
+        if " - " in heading or sheet.has(f"{name}__min"):
             run, metric = heading.rsplit(" - ", 1) if " - " in heading else (heading, "")
             metrics.setdefault(plain_name(metric), {})[at] = run
+        elif unit_of(name) in ("steps", "frames"):
+            axes.append(heading)
     chosen = [name for name in map(plain_name, options.score_column) if name in metrics][:1]
     if len(chosen := chosen if options.score_column else list(metrics)) != 1:
         raise InputError(
@@ -53,7 +59,7 @@ def read_wandb(sheet: Sheet, options: Options) -> list[Log]:
             f"{sheet.path}: {group!r} is the mean of a group of runs. "
             "Turn the chart's grouping off, and export it again."
         )
-    x_at = sheet.column(*options.x_column) if options.x_column else 0
+    x_at = sheet.column(*(options.x_column or [*axes, sheet.header[0]]))
     (x, *columns), _ = sheet.read([x_at, *runs], sparse=True)
     unit = unit_of(sheet.header[x_at])
     if sheet.names[x_at] == "step" and not options.x_column:

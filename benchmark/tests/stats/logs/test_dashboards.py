@@ -49,6 +49,13 @@ def test_wandb_has_a_sparse_column_a_run(save):
     ]
 
 
+def test_added_and_moved_columns_change_nothing(save):
+    tensorboard = save("a.csv", f"note,{TENSORBOARD}", [("x", 1, 100, 1), ("y", 2, 200, 3)])
+    lines = [[*cells("x", 1), 100], [*cells("y", 3), 200]]
+    wandb = save("b.csv", wide("note", "a - return") + ",Step", lines)
+    assert points(read_curves(tensorboard) + read_curves(wandb)) == [([100, 200], [1, 3])] * 2
+
+
 def test_wandb_needs_one_metric_and_no_groups(save):
     lines = [cells(100, 1, 2), cells(200, 3, 4)]
     path = save("a.csv", wide("Step", "a - return", "a - loss"), lines)
