@@ -12,9 +12,10 @@ from rq_benchmark.counts import format_count
 from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RATIO_COLUMNS, measure_values, ratio_text
-from rq_benchmark.stats import Comparison, Verdict, compare, holm
+from rq_benchmark.stats import Comparison, Measure, Verdict, compare, holm
+from rq_benchmark.stats.inference import holm_level
 from rq_benchmark.stats.measures import final_score, frames_to
-from rq_benchmark.stats.text import number
+from rq_benchmark.stats.text import number, p_text
 from rq_benchmark.stats.verdict import ALPHA
 
 
@@ -22,6 +23,7 @@ class Outcome(Struct, frozen=True):
     verdict: Verdict
     p_value: float  # after Holm's correction
     alone: Comparison  # what `rqbench compare` gives
+    area: Measure  # with intervals at Holm's level, which agree with the verdict
 
 
 @dataclass
@@ -39,12 +41,12 @@ class Contest:
         data: list[Sequence[object]] = [[*first, *RATIO_COLUMNS, *last]]
         for row, found in self.outcomes.items():
             if isinstance(found, Outcome):
-                area, p = found.alone.area, found.p_value
+                area, p = found.area, found.p_value
                 level, frames = _reached(*self.pairs[row], found.alone.budget)
                 data.append([row, found.verdict, *measure_values(area), p, level, *frames])
                 means = map(number, (area.test.baseline_mean, area.test.other_mean))
                 when = ("never" if n is None else format_count(float(f"{n:.2g}")) for n in frames)
-                cells = [*means, ratio_text(area), f"{p:.2g}", number(level), *when]
+                cells = [*means, ratio_text(area), p_text(p), number(level), *when]
                 rows.append([row, found.verdict, *cells])
         return Table(self.title, [*first, "ratio (95%)", *last], "llrrrrrrr", rows, data=data)
 
@@ -52,8 +54,8 @@ class Contest:
         found = self.outcomes[row]
         if isinstance(found, str):
             return f"{row}: not tested. {found}"
-        ratio = ratio_text(found.alone.area)
-        return f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {found.p_value:.2g}."
+        ratio = ratio_text(found.area)
+        return f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {p_text(found.p_value)}."
 
 
 def block_contests(results: Results) -> list[Contest]:
@@ -91,12 +93,11 @@ def _judge(pairs: dict[str, tuple[Runs, Runs]]) -> dict[str, Outcome | str]:
     adjusted = holm([1.0 if isinstance(each, str) else each.p_value for each in alone])
     outcomes: dict[str, Outcome | str] = {}
     for (row, arms), found, p_value in zip(pairs.items(), alone, adjusted, strict=True):
-        # What Holm lets stand fails at this level too, which leaves the test of equivalence.
-        judged = found if p_value <= ALPHA else _compare(*arms, ALPHA / len(pairs))
+        judged = _compare(*arms, holm_level(adjusted, ALPHA))
         if isinstance(found, str) or isinstance(judged, str):
             outcomes[row] = str(found)
         else:
-            outcomes[row] = Outcome(judged.verdict, p_value, found)
+            outcomes[row] = Outcome(judged.verdict, p_value, found, judged.area)
     return outcomes
 
 
