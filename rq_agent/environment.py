@@ -8,6 +8,7 @@ from rq_agent.errors import InputError, choose
 from rq_agent.games import load_game
 from rq_agent.protocols import PROTOCOLS
 from rq_agent.relations.grounding import Grounder
+from rq_agent.relations.purity import check_pure
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.rewards import CASES, REWARDS, shaped
 from rq_agent.scene import KINDS
@@ -28,6 +29,7 @@ class Environment:
         self.game = load_game(game)
         self.protocol = choose("protocol", protocol.lower(), PROTOCOLS)
         self.relations = relations
+        check_pure(relations)
         self._shaping = choose("reward", reward.lower(), REWARDS)
         boxes = load_detector(detector, self.game, needed=bool(relations.atoms))
         # A game may simply have no trophies. Then no detector is at fault for lacking them.

@@ -11,7 +11,7 @@ from msgspec import Struct
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays
 from rq_agent.errors import InputError, choose, spelled
-from rq_agent.relations.fingerprint import fingerprints
+from rq_agent.relations.fingerprint import alike, fingerprints
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.stored import Stored, read_archive, write_archive
 
@@ -40,7 +40,7 @@ class Vocabulary(Struct, frozen=True, kw_only=True):
         for name, fingerprint in self.fingerprints.items():
             if name not in now.fingerprints:
                 return f"it needs the relation {name}, which this set lacks"
-            if fingerprint != now.fingerprints[name]:
+            if not alike(fingerprint, now.fingerprints[name]):
                 return f"the definition of the relation {name} has changed"
         for name in now.fingerprints:
             if name not in self.fingerprints:

@@ -62,10 +62,15 @@ def blaming(*references: str) -> Iterator[None]:
         raise blame(error, f"running {' and '.join(theirs)}") from error
 
 
+def own_code(settings: Settings) -> dict[str, str]:
+    """The parts that are a user's own code, and their references."""
+    names = {part: getattr(settings, part) for part in ("agent", "relations", "detector")}
+    return {part: name for part, name in names.items() if _is_code(part, name)}
+
+
 def own_code_options(settings: Settings) -> str:
     """The options that a policy trained with these settings needs wherever it is used."""
-    names = {part: getattr(settings, part) for part in ("agent", "relations", "detector")}
-    return "".join(f" --{part} {name}" for part, name in names.items() if _is_code(part, name))
+    return "".join(f" --{part} {name}" for part, name in own_code(settings).items())
 
 
 def _is_code(part: str, name: str) -> bool:

@@ -21,13 +21,14 @@ from rq_agent.errors import InputError, choose
 from rq_agent.games import load_game
 from rq_agent.policy import Policy, Vocabulary
 from rq_agent.protocols import PROTOCOLS
-from rq_agent.references import sources
-from rq_agent.relations import load_relations
+from rq_agent.references import source_digest
+from rq_agent.relations import RELATION_SETS, load_relations
 from rq_agent.relations.mirror import check_mirror
+from rq_agent.relations.purity import check_pure
 from rq_agent.relations.watchdog import patience
 from rq_agent.rewards import REWARDS
 from rq_agent.stored import read_json
-from rq_benchmark.agents import agent_class, blaming, default_relations, named_by
+from rq_benchmark.agents import agent_class, blaming, default_relations, named_by, own_code
 from rq_benchmark.records import CHECKPOINT, EPISODES, POLICY, RECORD, STARTED, Settings, Start
 
 
@@ -52,9 +53,11 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     games = [load_game(name) for name in settings.games]
     relation_set = load_relations(relations)
     with blaming(settings.detector):
-        detector = load_detector(settings.detector, games[0], needed=bool(relation_set.atoms))
+        load_detector(settings.detector, games[0], needed=bool(relation_set.atoms))
+    check_pure(relation_set)
     with patience():
-        check_mirror(relation_set)
+        if relations not in RELATION_SETS:  # the tests validate those
+            check_mirror(relation_set)
         vocabulary = Vocabulary.of(relation_set)
     settings = replace(
         settings,
@@ -67,11 +70,11 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     digests = {
         "ALE": version("ale-py"),
         "rqbench's code": _own_code(),
-        "the agent's code": _digest(sources(agent)),
-        "the detector's code": _digest(sources(type(detector))),
         "the game's description": _digest(map(msgspec.json.encode, games)),
         "the relations": _digest(map(msgspec.json.encode, (vocabulary, relation_set.mirror))),
     }
+    for part, reference in own_code(settings).items():
+        digests[f"the code of the {part}"] = source_digest(reference)
     if file := detector_file(settings.detector):
         digests["the detector's file"] = _digest([file.read_bytes()])
     versions = {name: version(name) for name in ("rqbench", "ale-py", "numpy", "numba")}

@@ -1,6 +1,7 @@
 """Checks on a user's agent class. Each names the line to mend."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Mapping
 from typing import Any
 
@@ -102,7 +103,7 @@ class Checked:
 
 def _check_call(agent: type, method: str, function: Any, arguments: list[str]) -> None:
     try:
-        inspect.signature(function).bind(*arguments)
+        inspect.signature(function, annotation_format=Format.STRING).bind(*arguments)
     except TypeError:
         advice = f"has the wrong arguments. Write def {method}(self, {', '.join(arguments)})."
         raise _mistake(agent, method, advice) from None

@@ -7,7 +7,7 @@ Python runs only where a path is missing.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from rq_agent.compiled import inlined, kernel
 from rq_agent.relations.geometry import FIRST_THING_ROW, STATUS_ROW, WALLS_ROW, Geometry, Rows
+from rq_agent.relations.purity import impure
 from rq_agent.relations.relation import NO_ATOM
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, View, Walls, World
@@ -28,6 +29,7 @@ type Trees = NDArray[np.uint64]
 _SLOTS = 1 << 21
 _ANSWER = 32
 _ENTRY = np.uint64(0xFFFF)
+_AUDIT_PERIOD = 101  # scenes
 _UNKNOWN = NO_ATOM - 1
 _ROW_OF: dict[type, int] = {Status: STATUS_ROW, Walls: WALLS_ROW, Thing: FIRST_THING_ROW}
 
@@ -48,6 +50,8 @@ class Grounder:
         self._trees = np.zeros(_SLOTS, np.uint64)
         # Answers about this scene, which no later path can push out of the table.
         self._answers = np.zeros((FIRST_THING_ROW + MAX_BOXES, len(self._cached)), np.int32)
+        self._audited = [(n, r) for n, r in enumerate(self._cached) if not r.is_built_in]
+        self._audit_due = cycle([False] * (_AUDIT_PERIOD - 1) + [True])
         self._calls: list[int] = []
         self._watched = {view: _watched(view, self._calls) for view in FIELDS}
 
@@ -58,12 +62,23 @@ class Grounder:
         if len(atoms) and atoms[0] < 0:
             calls = self._ask(atoms.tolist())
             atoms = _file(self._trees, self._plan, rows, count, self._answers, calls)
+        if next(self._audit_due):
+            self._audit(count)
         if self._whole_scene and count:
             world = self._geometry.world(count)
             answers = [(relation(world), first) for relation, first in self._whole_scene]
             more = [first + answer for answer, first in answers if answer != NO_ATOM]
             atoms = np.array(sorted(atoms.tolist() + more), np.int32)
         return atoms
+
+    def _audit(self, count: int) -> None:
+        """Ask again: state may show only in play, or only after many calls."""
+        for number, relation in self._audited:
+            first = _ROW_OF[relation.view]
+            for row in range(first, count if relation.view is Thing else min(first + 1, count)):
+                view = relation.view(*self._geometry.values(relation.view, row))
+                if relation(view) != self._answers[row, number]:
+                    raise impure(relation, view)
 
     def _ask(self, missing: list[int]) -> NDArray[np.int32]:
         """Call the relations. For each call, list its place, the columns read, and ~answer."""

@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from typing import Any
 
 from rq_agent.errors import InputError
-from rq_agent.relations.probes import domains, explore, fixed_views, lazy_view
+from rq_agent.relations.probes import domains, explore, far_views, fixed_views, lazy_view
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.relation_set import NO_MIRROR, RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World, spell
@@ -76,8 +76,8 @@ def check_mirror(relations: RelationSet) -> None:
 def _true_of(relation: Relation) -> list[Any]:
     """Fixed views of which it is true and, if they are few, more that lie round them."""
     view, fixed = relation.view, fixed_views(relation.view)[:_FIXED]
-    found = [each for each in fixed if relation(each) != NO_ATOM]
+    found = [each for each in (*fixed, *far_views(view)[:_FIXED]) if relation(each) != NO_ATOM]
     if len(found) >= _RARE or view is World:
         return found
     tried = islice(explore(relation, view, map(vars, fixed), domains(view), 4), _EXPLORED)
-    return [view(**values) for values, answer in tried if answer != NO_ATOM]
+    return found + [view(**values) for values, answer in tried if answer != NO_ATOM]

@@ -8,21 +8,22 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from hashlib import shake_128
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World
+from rq_agent.relations.views import FIELDS, LOOKAHEAD, Status, Thing, Walls, World
 from rq_agent.scene import HEADINGS
+from rq_agent.seeds import draws
 
 type Values = dict[str, Any]  # a view's fields
 type Question = Callable[[Any], Hashable]  # about one view
 
 _COUNT = {Thing: 12_000, Walls: 1_000, Status: 1_000}
 _KINDS = ("obstacle", "trophy", "enemy_shot", "obstacle", "own_shot", "obstacle", "shield", "blip")
-# Each field's lowest and highest value. Any other field is a distance to a bank.
-_RANGES = {
+# Each field's usual lowest and highest value. Any other field is a distance to a bank.
+_USUAL = {
     **dict.fromkeys(["dx", "dy"], (-160, 160)),
     **dict.fromkeys(["vx", "vy", "own_vx", "own_vy"], (-16, 16)),
     **dict.fromkeys(["width", "height"], (1, 40)),
@@ -35,17 +36,27 @@ _RANGES = {
     "y": (0, 209),
 }
 _TO_A_BANK = (-60, 200)
+# All that a game can give. A radar's blips lie furthest out, on either axis once a scene is turned.
+_WHOLE = _USUAL | {
+    **dict.fromkeys(["dx", "dy"], (-610, 610)),
+    **dict.fromkeys(["vx", "vy", "own_vx", "own_vy"], (-210, 210)),
+    **dict.fromkeys(["width", "height"], (1, 210)),
+    **{f"{side}_{ahead}": (-210, 200) for side in ("left", "right") for ahead in LOOKAHEAD},
+    "rank": (0, 99),
+    "x": (-450, 610),
+}
 
 
 @cache
-def domains(view: type) -> dict[str, Sequence[Any]]:
-    """Each field's values, from its default outward."""
+def domains(view: type, usual: bool = False) -> dict[str, Sequence[Any]]:
+    """Each field's values, from its default outward: the whole range, or its usual part."""
     found: dict[str, Sequence[Any]] = {}
     for field, default in vars(view()).items():
         if isinstance(default, str):
-            found[field] = tuple(dict.fromkeys(_KINDS if field == "kind" else HEADINGS))
+            kinds = _KINDS if usual else (*_KINDS, "wreck")
+            found[field] = tuple(dict.fromkeys(kinds if field == "kind" else HEADINGS))
         else:
-            low, high = _RANGES.get(field, _TO_A_BANK)
+            low, high = (_USUAL if usual else _WHOLE).get(field, _TO_A_BANK)
             found[field] = sorted(range(high, low - 1, -1), key=lambda value: abs(value - default))
     return found
 
@@ -55,8 +66,27 @@ def fixed_views(view: type) -> list[Any]:
     if view is not World:
         columns = [_column(view, field) for field in FIELDS[view]]
         return [view(*values) for values in zip(*columns, strict=True)]
-    things = fixed_views(Thing)
-    parts = enumerate(zip(fixed_views(Status), fixed_views(Walls), strict=True))
+    return _worlds(fixed_views)
+
+
+@cache
+def far_views(view: type) -> list[Any]:
+    """The first fixed views, each with one field drawn from beyond its usual range."""
+    if view is World:
+        return _worlds(far_views)
+    usual = domains(view, usual=True)
+    beyond = {field: sorted({*all_} - {*usual[field]}) for field, all_ in domains(view).items()}
+    fields = cycle(field for field, values in beyond.items() if values)
+    count = _COUNT[view] // 2
+    moved = zip(
+        fixed_views(view), fields, draws(f"far {view.__name__}", count).tolist(), strict=False
+    )
+    return [view(**vars(one) | {f: beyond[f][draw % len(beyond[f])]}) for one, f, draw in moved]
+
+
+def _worlds(views: Callable[[type], list[Any]]) -> list[World]:
+    things = views(Thing)
+    parts = enumerate(zip(views(Status), views(Walls), strict=True))
     return [World(me, walls, _ranked(things[8 * i : 8 * i + i % 8])) for i, (me, walls) in parts]
 
 
@@ -68,16 +98,15 @@ def _ranked(things: list[Thing]) -> tuple[Thing, ...]:
 
 
 def _column(view: type, field: str) -> list[Any]:
-    stream = shake_128(f"{view.__name__}.{field}".encode()).digest(4 * _COUNT[view])
-    draws = np.frombuffer(stream, "<u4").astype(np.int64)
+    drawn = draws(f"{view.__name__}.{field}", _COUNT[view])
     if field in ("kind", "heading"):
         names = _KINDS if field == "kind" else HEADINGS
-        return [names[draw % len(names)] for draw in draws.tolist()]
-    low, high = _RANGES.get(field, _TO_A_BANK)
+        return [names[draw % len(names)] for draw in drawn.tolist()]
+    low, high = _USUAL.get(field, _TO_A_BANK)
     # Thresholds are mostly small, so most values are drawn from a range shrunk toward zero.
-    shrink = np.array([1, 2, 4, 12])[draws % 4] if high > 1 and field not in ("x", "y") else 1
+    shrink = np.array([1, 2, 4, 12])[drawn % 4] if high > 1 and field not in ("x", "y") else 1
     low, high = -(-low // shrink), high // shrink
-    values: list[int] = (low + draws // 4 % (high - low + 1)).tolist()
+    values: list[int] = (low + drawn // 4 % (high - low + 1)).tolist()
     return values
 
 

@@ -1,6 +1,7 @@
 """A relation is a pure function of one view. An atom is one statement that it can make true."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Hashable, Iterable
 from itertools import product
 from math import prod
@@ -50,6 +51,7 @@ class Relation:
     def __init__(self, function: Definition, arguments: tuple[Hashable, ...]) -> None:
         self.function, self.arguments = function, arguments
         self.name = _spell(function.__name__, arguments)
+        self.is_built_in = (function.__module__ or "").startswith("rq_agent.")
         self.view = self._annotated_view()
         domains = getattr(function, "one_of", ())
         outcomes = list(product(*domains))
@@ -84,9 +86,11 @@ class Relation:
         )
 
     def _annotated_view(self) -> type:
-        signature = inspect.signature(self.function)
+        # A name that is imported only for type checkers comes as a ForwardRef.
+        signature = inspect.signature(self.function, annotation_format=Format.FORWARDREF)
         first = next(iter(signature.parameters.values()), None)
-        name = getattr(first.annotation, "__name__", str(first.annotation)) if first else ""
+        hint = first.annotation if first else ""
+        name = getattr(hint, "__forward_arg__", None) or getattr(hint, "__name__", str(hint))
         view = _VIEWS.get(name.rpartition(".")[2])
         if view is None:
             raise InputError(

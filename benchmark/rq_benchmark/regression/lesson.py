@@ -11,8 +11,9 @@ from rq_agent.actions import ACTIONS, JOYSTICK
 from rq_agent.agent import Observation, Setup
 from rq_agent.learners.rq_causal import RQCausal
 from rq_agent.relations import RelationSet, Thing, Walls, for_each
+from rq_agent.seeds import draws
 from rq_benchmark.agents import agent_class, frozen_agent, make_agent
-from rq_benchmark.regression.pins import Close, Pin, Pins, digest, draws, sketch
+from rq_benchmark.regression.pins import Close, Pin, Pins, digest, sketch
 
 type Pay = Callable[[Observation, int], float]
 

@@ -1,11 +1,13 @@
 """A pin: what some output was, as a hash of its integers or a few sums of its floats."""
 
-from hashlib import sha256, shake_128
+from hashlib import sha256
 from math import isclose
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from rq_agent.seeds import draws
 
 _PROJECTIONS = 4
 
@@ -50,9 +52,3 @@ def holds(pinned: Pin | None, now: Pin | None) -> bool:
         isclose(one, other, abs_tol=pinned.tolerance)
         for one, other in zip(pinned.values, now.values, strict=True)
     )
-
-
-def draws(name: str, count: int, below: int) -> NDArray[np.int64]:
-    """Arbitrary integers that no library's release can change."""
-    stream = shake_128(name.encode()).digest(4 * count)
-    return np.frombuffer(stream, "<u4").astype(np.int64) % below

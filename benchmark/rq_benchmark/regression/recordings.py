@@ -11,9 +11,9 @@ from rq_agent.emulator import Emulator
 from rq_agent.games import load_game
 from rq_agent.protocols import PROTOCOLS
 from rq_agent.scene import KIND, Scene, Screen
+from rq_agent.seeds import draws
 from rq_agent.stored import Stored, read_archive, write_archive
 from rq_agent.tracker import Tracker
-from rq_benchmark.regression.pins import draws
 
 CLIP = 6  # decisions, with one action held
 _MOST_CLIPS = 3000

@@ -16,10 +16,11 @@ from rq_agent.protocols import PROTOCOLS, Protocol
 from rq_agent.relations import RELATION_SETS, load_relations
 from rq_agent.relations.fingerprint import fingerprints
 from rq_agent.rewards import REWARDS
+from rq_agent.seeds import draws
 from rq_agent.tracker import Tracker
 from rq_benchmark.records import EPISODES, Settings
 from rq_benchmark.regression.lesson import firing, teach
-from rq_benchmark.regression.pins import Pins, digest, draws, sketch
+from rq_benchmark.regression.pins import Pins, digest, sketch
 from rq_benchmark.regression.recordings import CLIP, Recording
 from rq_benchmark.regression.tape import playing
 from rq_benchmark.training import train

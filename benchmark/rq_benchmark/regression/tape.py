@@ -8,7 +8,7 @@ from unittest.mock import patch
 from rq_agent import environment
 from rq_agent.games import Game
 from rq_agent.scene import Scene
-from rq_benchmark.regression.pins import draws
+from rq_agent.seeds import draws
 from rq_benchmark.regression.recordings import Recording
 
 # Each episode's decisions, and whether it ends by game over or by the frame cap.

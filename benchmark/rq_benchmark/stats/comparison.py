@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from rq_agent.errors import InputError
+from rq_agent.errors import InputError, refuse_idle
 from rq_benchmark.stats import measures
 from rq_benchmark.stats.curves import Curve, check_alike, common_span
 from rq_benchmark.stats.inference import (
@@ -79,6 +79,7 @@ def compare(
     if threshold is not None and not np.isfinite(threshold):
         raise InputError(f"The threshold is {threshold}. Give a game score.")
     curves = [*scratch, *transfer]
+    _check_options(curves)
     start, end = common_span(curves, budget)
     notes = _check_copies(scratch, transfer, end) + _span_notes(curves, start, end, budget)
 
@@ -120,6 +121,13 @@ def compare(
         transfer_read=_reading(transfer),
         notes=notes + secondary_notes,
     )
+
+
+def _check_options(curves: Sequence[Curve]) -> None:
+    """An option may serve one arm alone, but not neither."""
+    uses = [use for curve in curves if curve.origin for use in curve.origin.used.items()]
+    idle = {option: True for option, _ in uses if (option, True) not in uses}
+    refuse_idle("on these logs, whose format settles it", **idle)
 
 
 def _check_arms(scratch: Sequence[Curve], transfer: Sequence[Curve]) -> None:

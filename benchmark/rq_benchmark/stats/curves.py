@@ -25,6 +25,7 @@ class Origin(NamedTuple):
 
     read_as: str
     left_out: Sequence[str]
+    used: Mapping[str, bool]  # for each option that was given, whether its arm had a use for it
 
 
 class Curve:

@@ -37,7 +37,7 @@ class Report(Struct, kw_only=True):
     valid: bool
     findings: list[Finding]
     checks: int
-    exhaustive: int  # how many of the checks passed on every view in range
+    exhaustive: int  # how many of the checks passed on every view in the usual ranges
     play: list[InPlay]  # empty if a relation is ill formed
 
 
@@ -54,7 +54,7 @@ def render(report: Report) -> str:
     counts = f"{_count(len(errors), 'error')} and {_count(len(warnings), 'warning')}"
     summary = (
         f"{'Valid' if report.valid else 'Not valid'}: {counts}. "
-        f"{report.exhaustive} of {_count(report.checks, 'check')} passed on every view in range."
+        f"{report.exhaustive} of {_count(report.checks, 'check')} passed on every usual view."
     )
     if not report.play and not report.valid:
         summary = f"Not valid: {counts}. The other checks wait until every relation is well formed."

@@ -7,27 +7,21 @@ from typing import Any
 
 from rq_agent.errors import unknown
 from rq_agent.relations import Status, Thing, World
+from rq_agent.relations.purity import CURE, answered_twice, two_answers
 from rq_agent.relations.relation import Relation
-from rq_agent.relations.views import spell
 from rq_agent.scene import HEADINGS
 from rq_benchmark.validation.findings import Finding, about
 from rq_benchmark.validation.search import NOT_THINGS
 
-_PURE = "Answers are cached, so compute them from the view alone: vx and vy give motion."
-
 
 def state(relation: Relation, views: list[Any]) -> Iterator[Finding]:
     before = {name: repr(value) for name, value in _surroundings(relation).items()}
-    forward = [relation(view) for view in views]
-    backward = [relation(view) for view in reversed(views)][::-1]
-    for view, first, second in zip(views, forward, backward, strict=True):
-        if first != second:
-            message = f"it keeps state or is random: it gave two answers for {spell(view)}. {_PURE}"
-            yield about(relation, "error", "state", message)
-            return
+    if view := answered_twice(relation, views):
+        yield about(relation, "error", "state", f"it {two_answers(view)}")
+        return
     for name, value in _surroundings(relation).items():
         if before.get(name) != repr(value):
-            message = f"it changes {name}, though its answers held steady here. {_PURE}"
+            message = f"it changes {name}, though its answers held steady here. {CURE}"
             yield about(relation, "warning", "state", message)
 
 

@@ -10,7 +10,15 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from rq_agent.relations import RelationSet, Status, Thing, Walls, World
-from rq_agent.relations.probes import Question, Values, ask, domains, explore, fixed_views
+from rq_agent.relations.probes import (
+    Question,
+    Values,
+    ask,
+    domains,
+    explore,
+    far_views,
+    fixed_views,
+)
 from rq_agent.relations.views import FIELDS
 from rq_benchmark.validation.checks import THREE_KINDS, Check
 from rq_benchmark.validation.recorded import recording
@@ -20,6 +28,7 @@ NOT_THINGS = ("agent", "wall", "shot")
 
 _STARTS = 1_000  # fixed views, and as many recorded ones
 _EXPLORED = 4  # a check that cannot try every view explores its limit divided by this
+_BEYOND = 25_000  # views explored in the whole ranges, once every usual view has been tried
 _REPEATS = 12
 
 type Ranges = dict[str, Sequence[Any]]
@@ -49,7 +58,8 @@ class Search:
             return self._worlds
         plain = [Thing(kind) for kind in self.ranges[Thing]["kind"]] if view is Thing else [view()]
         played = [part for world in self._played for part in views_in(world, view)]
-        return plain + fixed_views(view)[:_STARTS] + played[:: len(played) // _STARTS + 1]
+        arbitrary = fixed_views(view)[:_STARTS] + far_views(view)[:_STARTS]
+        return plain + arbitrary + played[:: len(played) // _STARTS + 1]
 
     def fault(self, check: Check, sketch: World) -> tuple[Any, str] | None:
         return check.first_fault(self.stage.seen(self.stage.scene(sketch)))
@@ -69,18 +79,23 @@ class Search:
         if check.view is World:
             return Outcome(first_failure(self._scenes(check)), answers, False)
         ranges, starts = self.ranges[check.view], [vars(each) for each in self.starts(check.view)]
-        if _size(check, check.view, ranges) <= check.limit:
-            every = _every(check, check.view, ranges)
-            failure = first_failure((v, check(check.view(**v))) for v in starts)
-            failure = failure or first_failure(islice(every, check.limit))
-            if failure or next(every, None) is None:
-                return Outcome(failure, answers, not failure)
+        usual = _usual(check.view, ranges)
+        for tried in ranges, usual:
+            if _size(check, check.view, tried) <= check.limit:
+                every = _every(check, check.view, tried)
+                failure = first_failure((v, check(check.view(**v))) for v in starts)
+                failure = failure or first_failure(islice(every, check.limit))
+                if failure or next(every, None) is None:
+                    if not failure and tried is usual:
+                        beyond = explore(check, check.view, starts, ranges, 4)
+                        failure = first_failure(islice(beyond, _BEYOND))
+                    return Outcome(failure, answers, not failure)
         return Outcome(first_failure(_some(check, starts, ranges)), answers, False)
 
     @cached_property
     def _worlds(self) -> list[World]:
         """With things that are equally far away, since ties are where order starts to matter."""
-        sketches = [World(), *fixed_views(World)[:400]]
+        sketches = [World(), *fixed_views(World)[:400], *far_views(World)[:200]]
         for one, other in pairwise(fixed_views(Thing)[:200]):
             for kind in one.kind, other.kind:
                 for dx, dy in (-one.dx, one.dy), (one.dx, -one.dy), (one.dx, one.dy):
@@ -102,6 +117,10 @@ class Search:
                 yield sketch_of(view(**values)), judged
 
 
+def _usual(view: type, ranges: Ranges) -> Ranges:
+    return {f: ranges[f] if f == "kind" else usual for f, usual in domains(view, True).items()}
+
+
 def _alone(part: Any) -> World:
     return World(things=(part,)) if isinstance(part, Thing) else sketch_of(part)
 
@@ -118,7 +137,8 @@ def _some(check: Check, starts: list[Values], ranges: Ranges) -> Tried:
         # Lines can slip between the few pixels of a circle, so a law also gets every offset once.
         deepest = max(examples.values(), key=lambda values: len(ask(check, Thing, values)[1]))
         held: Ranges = {field: [value] for field, value in deepest.items()}
-        yield from _every(check, Thing, held | {axis: ranges[axis] for axis in ("dx", "dy")})
+        offsets = {axis: domains(Thing, usual=True)[axis] for axis in ("dx", "dy")}
+        yield from _every(check, Thing, held | offsets)
 
 
 def _size(question: Question, view: type, ranges: Ranges) -> float:

@@ -61,7 +61,7 @@ def test_a_record_carries_its_settings_seed_and_versions(trained):
 
 def test_the_logged_score_is_the_games_whatever_the_reward(tmp_path):
     for reward in ("near", "score"):
-        train(replace(SHORT, agent="random", reward=reward), tmp_path / reward)
+        train(replace(SHORT, agent="blind", reward=reward), tmp_path / reward)
     assert episodes(tmp_path / "near") == episodes(tmp_path / "score")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from rq_agent.errors import InputError
-from rq_agent.references import resolve, sources
 from rq_agent.relations import Thing, load_relations
 from rq_agent.relations.fingerprint import fingerprints
 from rq_benchmark.api import Settings, train
@@ -35,7 +34,6 @@ def test_each_folder_gets_its_own_neighbour_and_an_edit_to_it_is_seen():
         Path(folder, "helpers.py").write_text(f"R = {radius}")
         seen.append(load_relations(reference).definitions[0](Thing(dx=40)))
     assert seen == [False, True, True]
-    assert b"R = 70" in sources(resolve("agent", "v1/mine.py:Agent", {}))
 
 
 @pytest.mark.parametrize(

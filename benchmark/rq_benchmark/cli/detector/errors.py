@@ -73,7 +73,7 @@ def errors(
         if value is not None and not mark:
             raise InputError(f"{option} has no effect without --mark. Give both, or neither.")
     mark_episodes = 5 if mark_episodes is None else mark_episodes
-    if out.suffix != ".json":
+    if out.suffix.lower() != ".json":
         raise InputError(f"--out {out} must end in .json. Rename it.")
     check_new(out, out.with_suffix(".png"))
     own_code = {"agent": agent, "relations": relations, "detector": detector}

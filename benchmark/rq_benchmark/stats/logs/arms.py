@@ -20,6 +20,15 @@ _SHEETS: dict[str, tuple[Callable[[Sheet], bool], Callable[[Sheet, Options], lis
     "TensorBoard": (dashboards.is_tensorboard, dashboards.read_tensorboard),
     "Weights & Biases": (dashboards.is_wandb, dashboards.read_wandb),
 }
+# The options that only some formats have a use for.
+_TAKEN_BY = {
+    "rows": {"table", "TensorBoard", "Weights & Biases"},
+    "run_column": {"table"},
+    "x_column": {"table", "TensorBoard", "Weights & Biases"},
+    "score_column": {"table", *_SHEETS},
+    "x_counts": {"table"},
+    "pattern": {"folder"},
+}
 _SB3 = ("monitor", "progress", "evaluations")  # logs of the same run, the most exact first
 _WORKER = re.compile(r"\d+\.monitor\.csv", re.IGNORECASE)
 _EVALUATION = re.compile(r"(?<![a-z])(eval|test(?![a-z]))", re.IGNORECASE)
@@ -58,7 +67,12 @@ def read_curves(
     _check_one_arm(logs)
     if unsaid := [log for log in logs if not log.rows]:
         rows = plain.what_rows_are(unsaid)
-    curves = [_curve(log, log.rows or rows, frame_skip, search.left_out) for log in logs]
+    given = (option for option in _TAKEN_BY if getattr(search.options, option))
+    used = {option: bool(search.forms & _TAKEN_BY[option]) for option in given}
+    if frame_skip:
+        used["frame_skip"] = any(log.unit.endswith("steps") for log in logs)
+    origin = Origin("", search.left_out, used)
+    curves = [_curve(log, log.rows or rows, frame_skip, origin) for log in logs]
     if source_frames is not None:
         for curve in curves:
             curve.source_frames = source_frames
@@ -82,7 +96,7 @@ def _check_one_arm(logs: Sequence[Log]) -> None:
             raise InputError(f"{twin.name} and {log.name} share a seed. Keep one of them.")
 
 
-def _curve(log: Log, rows: Rows | None, skip: int | None, left_out: list[str]) -> Curve:
+def _curve(log: Log, rows: Rows | None, skip: int | None, origin: Origin) -> Curve:
     frames, scores, unit, jumpstart, start = log.x, log.scores, log.unit, log.jumpstart, 0.0
     read_as = f"{log.read_as}; rows are {rows}; x counts {unit}"
     if skip and unit.endswith("steps"):
@@ -103,7 +117,7 @@ def _curve(log: Log, rows: Rows | None, skip: int | None, left_out: list[str]) -
         start=start,
         snapshots=rows == "snapshots",
         conditions={**log.conditions, "unit": unit},
-        origin=Origin(read_as, left_out),
+        origin=origin._replace(read_as=read_as),
     )
 
 
@@ -119,6 +133,7 @@ class _Search:
 
     options: Options
     left_out: list[str] = field(default_factory=list)
+    forms: set[str | None] = field(default_factory=set)  # of what was read
 
     def read(self, path: Path, nested: bool = False) -> list[Log]:
         if not path.exists():
@@ -129,6 +144,7 @@ class _Search:
         if not path.is_dir():
             return self._read_file(self._identify(path))
 
+        self.forms.add("folder")
         entries = sorted(path.iterdir())
         visible = [each for each in entries if not each.name.startswith((".", "__MACOSX"))]
         files = self._choose([self._identify(each) for each in visible if self._wanted(each)])
@@ -143,6 +159,7 @@ class _Search:
                 "environments. Give each run a folder, or choose the files with --pattern."
             )
         if workers:
+            self.forms.add("monitor")
             name = f"{path} (its N.monitor.csv files are one run's parallel environments)"
             parts, folders = {path: [sb3.read_parallel(workers, name, self.options)]}, []
         else:
@@ -204,6 +221,7 @@ class _Search:
         return [each for each in kept if each.form in (best, None)]
 
     def _read_file(self, file: _File) -> list[Log]:
+        self.forms.add(file.form)
         if file.form == "evaluations":
             return [sb3.read_evaluations(file.path, self.options)]
         if file.form is None or file.sheet is None:

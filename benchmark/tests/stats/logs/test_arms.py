@@ -172,7 +172,8 @@ def test_a_monitor_meets_our_runs_only_on_the_same_game(tmp_path, env, same):
     for seed in range(2):
         write_run(tmp_path / f"ours/seed-{seed}", 100 + seed)
         write_monitor(tmp_path / f"theirs/s{seed}.monitor.csv", f"{seed},50,1\n2,50,2", env=env)
-    arms = [read_curves(tmp_path / arm, frame_skip=1) for arm in ("ours", "theirs")]
+    skip = None if "NoFrameskip" in env else 1
+    arms = [read_curves(tmp_path / arm, frame_skip=skip) for arm in ("ours", "theirs")]
     if same:
         assert compare(*arms).area.transfer == [1, 1.5]
     else:
@@ -225,3 +226,15 @@ def test_rows_that_are_no_one_curve_are_refused(tmp_path, text, message):
 def test_a_monitor_inside_the_frame_skip_already_counts_frames(tmp_path):
     path = write_monitor(tmp_path / "monitor.csv", "1,10,1\n2,20,2", env="PongNoFrameskip-v4")
     assert read_curves(path, frame_skip=4)[0].frames.tolist() == [10, 30]
+
+
+@pytest.mark.parametrize(
+    "option", [{"x_column": "t"}, {"x_counts": "totals"}, {"rows": "episodes"}]
+)
+def test_an_option_that_neither_arm_has_a_use_for_is_refused(save, tmp_path, option):
+    for arm, run in [(arm, run) for arm in (0, 1) for run in range(3)]:
+        rows = [(10 * arm + run + n, 100 + n, n) for n in range(9)]
+        save(f"{arm}/s{run}.monitor.csv", "r,l,t", rows)
+    arms = [read_curves(tmp_path / arm, **option) for arm in "01"]
+    with pytest.raises(InputError, match="has no effect on these logs"):
+        compare(*arms)
