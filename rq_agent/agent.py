@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from rq_agent.errors import InputError, choose, spelled
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
+from rq_agent.support.errors import InputError, choose, spelled
 
 type Arrays = Mapping[str, NDArray[Any]]
 
@@ -49,6 +49,7 @@ class Setup:
     parameters: Mapping[str, float] = field(default_factory=dict)
     decisions: int | None = None  # the budget, if it is given in frames
     frozen: bool = False  # act greedily: `learn` will not be called
+    transfer: bool = False  # a source's policy will be written into its arrays before it acts
 
 
 class Player(Protocol):
@@ -59,8 +60,8 @@ class Player(Protocol):
 class Agent(Player, Protocol):
     """Its arrays are live: saving reads them, and loading writes into them.
 
-    Its class may also declare `relations` and `reward` (its defaults, by name), `parameters`, and
-    `by_relation`: the policy's arrays that have a row for each atom or r-state.
+    Its class may also set any field of `Declared`. A built-in one may have `statistics()`, which
+    gives fields of the run's record.
     """
 
     @property
@@ -73,3 +74,25 @@ class Agent(Player, Protocol):
 
     def learn(self, action: int, reward: float, after: Observation) -> None:
         """The outcome of the latest `act`."""
+
+
+class Declared(NamedTuple):
+    """What an agent's class says that it needs."""
+
+    relations: str = "paper"  # its defaults, by name
+    reward: str = "score"
+    parameters: Mapping[str, Parameter] = {}
+    by_relation: tuple[str, ...] = ()  # the policy's arrays that have a row an atom or r-state
+    parts: Mapping[str, tuple[str, ...]] = {}  # groups of those arrays that can transfer alone
+
+    def arrays_in(self, part: str) -> tuple[str, ...]:
+        if not self.parts:
+            raise InputError(
+                f"This agent's policy has no parts, so no {part!r}. "
+                "Transfer it whole, or use the agent rq-causal."
+            )
+        return choose("part", spelled(part, self.parts), self.parts)
+
+
+def declared(agent: type) -> Declared:
+    return Declared(**{key: getattr(agent, key) for key in Declared._fields if hasattr(agent, key)})

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Observation
-from rq_agent.emulator import Emulator
-from rq_agent.environment import Environment
-from rq_agent.errors import InputError, unknown
-from rq_agent.palette import to_rgb
-from rq_agent.relations import RelationSet, load_relations
+from rq_agent.env.choices import Choices
+from rq_agent.env.spec import Spec
+from rq_agent.perception.palette import to_rgb
+from rq_agent.relations import RelationSet
+from rq_agent.support.errors import InputError, unknown
 
 try:
     import gymnasium
@@ -36,27 +36,27 @@ def as_bits(observation: Observation, relations: RelationSet) -> Bits:
 class RelationsEnv(gymnasium.Env[Bits, np.int64]):
     """`terminated` is game over, and `truncated` the protocol's frame cap."""
 
-    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"]}
 
     def __init__(
         self,
         game: str = "riverraid",
         relations: str | RelationSet = "rich",
         *,
-        protocol: str = "paper",
-        reward: str = "score",
-        detector: str = "fast",
         render_mode: str | None = None,
+        **choices: Any,
     ) -> None:
+        """`choices` are the fields of `Choices`, such as protocol, reward and detector."""
         if render_mode not in (None, "rgb_array"):
             raise unknown("render mode", str(render_mode), ["rgb_array"])
-        self.relations = load_relations(relations) if isinstance(relations, str) else relations
-        self._environment = Environment(
-            game, self.relations, protocol=protocol, reward=reward, detector=detector
-        )
+        if isinstance(relations, str):
+            self._spec = Spec.of(game, Choices(relations=relations, **choices))
+        else:
+            self._spec = Spec.of(game, Choices(**choices), relations)
+        self.relations, self._environment = self._spec.relations, self._spec.environment(seed=0)
         self.observation_space = gymnasium.spaces.MultiBinary(len(self.relations.atoms))
         self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
-        self.frame_skip = self._environment.protocol.frame_skip
+        self.frame_skip = self._spec.protocol.frame_skip
         self.metadata = self.metadata | {"render_fps": 60 / self.frame_skip}
         self.render_mode = render_mode
         self._seeded = False
@@ -65,8 +65,7 @@ class RelationsEnv(gymnasium.Env[Bits, np.int64]):
         super().reset(seed=seed)
         environment = self._environment
         if seed is not None or not self._seeded:  # ALE takes a seed only as it loads the ROM
-            drawn = int(self.np_random.integers(2**63))
-            environment.emulator = Emulator(environment.game.rom, environment.protocol, drawn)
+            environment.emulator = self._spec.emulator(int(self.np_random.integers(2**63)))
             self._seeded = True
         observation = environment.reset()
         return as_bits(observation, self.relations), self._info(observation)

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays
-from rq_agent.errors import InputError, choose, spelled
+from rq_agent.env.choices import Choices
+from rq_agent.env.environment import Environment
+from rq_agent.env.spec import Spec
 from rq_agent.relations.fingerprint import alike, fingerprints
 from rq_agent.relations.relation_set import RelationSet
-from rq_agent.stored import Stored, read_archive, write_archive
+from rq_agent.support.errors import InputError
+from rq_agent.support.stored import read_archive, write_archive
 
 # Beside the agent's own arrays: how often it chose each action late in its training.
 ACTION_SHARES = "action_shares"
@@ -53,17 +56,18 @@ class Vocabulary(Struct, frozen=True, kw_only=True):
         return None if self.atoms == now.atoms else "its relations had other values"
 
 
-class Origin(Stored, frozen=True, kw_only=True):
+class Origin(Choices, frozen=True, kw_only=True):
+    format: int = 1
     agent: str
-    relations: str
     game: str
-    protocol: str
-    reward: str
-    detector: str
     parameters: dict[str, float]
     seed: int
     frames: int  # learned from in all, its own source's included
     vocabulary: Vocabulary
+
+    def for_play(self, **changes: Any) -> Choices:
+        """Its choices without the reward, which frozen play has no use for."""
+        return Choices(**self.choices() | {"reward": "score"} | changes)
 
 
 @dataclass(frozen=True)
@@ -76,10 +80,13 @@ class Policy:
     def load(cls, path: str | Path) -> Self:
         if Path(path).is_dir() or Path(path).suffix.lower() in (".json", ".csv"):
             raise InputError(f"{path} is no policy file. Give the policy.npz in a run's folder.")
-        origin, arrays = read_archive(Path(path), Origin, "policy")
-        for name in not_finite(arrays):
+        policy = cls(*read_archive(Path(path), Origin, "policy"), str(path))
+        for name in policy.not_finite():
             raise InputError(f"{path} has values in {name!r} that are not finite. Train again.")
-        return cls(origin, arrays, str(path))
+        return policy
+
+    def not_finite(self) -> list[str]:
+        return [name for name, array in self.arrays.items() if not np.isfinite(array).all()]
 
     def save(self, path: Path) -> None:
         write_archive(path, self.origin, self.arrays, compress=True)
@@ -98,19 +105,10 @@ class Policy:
             )
 
 
-def arrays_in(part: str, agent: type) -> tuple[str, ...]:
-    """The names of the policy's arrays in a part that the agent's class lets transfer alone."""
-    parts: dict[str, tuple[str, ...]] = getattr(agent, "parts", {})
-    if not parts:
-        raise InputError(
-            f"The policy of {agent.__name__} has no parts, so no {part!r}. "
-            "Transfer it whole, or use the agent rq-causal."
-        )
-    return choose("part", spelled(part, parts), parts)
-
-
-def not_finite(arrays: Arrays) -> list[str]:
-    return [name for name, array in arrays.items() if not np.isfinite(array).all()]
+def perceived(spec: Spec, environment: Environment) -> Arrays:
+    """What a perception has learned, under the names that policies and checkpoints give it."""
+    arrays = environment.perception.arrays
+    return {f"perception/{spec.game.rom}/{name}": array for name, array in arrays.items()}
 
 
 def copy_into(live: Arrays, saved: Arrays, source: str) -> None:

@@ -69,6 +69,9 @@ class BestConstant:
             self.scores[action] += reward
             self.tried[0] += after.last
 
+    def statistics(self) -> dict[str, object]:
+        return {"note": ACTIONS[self.scores.argmax()]}
+
 
 class Constant:
     def __init__(self, action: int) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from rq_agent.errors import choose
+from rq_agent.support.errors import choose
 
 
 class Source(msgspec.Struct, frozen=True, kw_only=True):

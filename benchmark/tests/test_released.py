@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.api import evaluate
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rq_baselines.published import published_score
-from rq_benchmark.counts import format_count
+from rq_benchmark.display.counts import format_count
 from rq_benchmark.plan import load_plan, read_plan
 from rq_benchmark.reports import write_report
 from rq_benchmark.reports.results import game_title, read_results

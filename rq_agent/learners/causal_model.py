@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import JOYSTICK
-from rq_agent.errors import InputError
-from rq_agent.learners.causal_terms import FALSE_EDGE_RATE, PARTS
+from rq_agent.learners.causal_graph import FALSE_EDGE_RATE, PARTS
 from rq_agent.relations.relation_set import RelationSet
+from rq_agent.support.errors import InputError
 
 type Floats = NDArray[np.float64]
 

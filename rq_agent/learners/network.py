@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import JOYSTICK
-from rq_agent.compiled import inlined, kernel
 from rq_agent.learners.vectors import (
     UNITS,
     Vector,
@@ -20,6 +19,7 @@ from rq_agent.learners.vectors import (
     total,
     where_positive,
 )
+from rq_agent.support.compiled import inlined, kernel
 
 type Floats = NDArray[np.float32]
 type Indices = NDArray[np.int32]
@@ -49,7 +49,7 @@ def initial_weights(atoms: int, rng: np.random.Generator) -> Floats:
     return weights
 
 
-def stiffen(weights: Floats, factor: float) -> None:
+def scale_first_layer(weights: Floats, factor: float) -> None:
     """Enlarge the first layer. Its norm keeps every value as it was, but a step moves it less."""
     weights[_FIRST_BIAS] *= factor
     weights[EMBEDDINGS:] *= factor

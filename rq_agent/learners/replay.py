@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import MIRRORED_ACTION
-from rq_agent.compiled import kernel
 from rq_agent.learners.network import Floats, Indices
+from rq_agent.support.compiled import kernel
 
 GOES_ON, ENDS, CUT_OFF = range(3)  # after a decision: play goes on, the return ends, or is unknown
 _ATOMS_A_DECISION = 60  # on average; a more crowded game keeps fewer decisions

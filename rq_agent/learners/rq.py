@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays, Observation, Parameter, Setup, parameter_values
-from rq_agent.compiled import inlined, kernel
-from rq_agent.errors import InputError
 from rq_agent.relations.grounding import Atoms
 from rq_agent.relations.relation_set import RelationSet
+from rq_agent.support.compiled import inlined, kernel
+from rq_agent.support.errors import InputError
 
 type Table = NDArray[np.float64]  # r-states × actions
 

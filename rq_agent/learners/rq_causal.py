@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rq_agent.agent import Observation, Parameter, Setup, parameter_values
+from rq_agent.learners.causal_graph import HORIZON, read_edges
 from rq_agent.learners.causal_model import ARRAYS, CausalModel, Floats
-from rq_agent.learners.causal_terms import HORIZON
 from rq_agent.learners.rq import RQ, uniform_argmax
 
 
@@ -31,6 +31,7 @@ class RQCausal(RQ):
         super().__init__(setup)
         parameters = parameter_values(self.parameters, setup.parameters)
         self.trust, self.foresight = parameters["trust"], parameters["foresight"]
+        self._relations = setup.relations
         self.model = CausalModel(setup.relations)
         self.policy = {**self.policy, **{name: getattr(self.model, name) for name in ARRAYS}}
         self._advantages: Floats | None = None  # planned late: a policy may yet be loaded
@@ -56,6 +57,9 @@ class RQCausal(RQ):
             if after.last or not after.present:
                 self._study(self._life, after)
                 self._life, self._advantages = [], None
+
+    def statistics(self) -> dict[str, object]:
+        return {"edges": read_edges(self.model, self._relations)}
 
     def _study(self, life: list[_Step], end: Observation) -> None:
         """Add a life to the model. A horizon that runs past its end stops there."""

@@ -6,18 +6,18 @@ import numpy as np
 
 from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays, Observation, Parameter, Setup, parameter_values
-from rq_agent.compiled import kernel
 from rq_agent.learners import network
 from rq_agent.learners.network import Floats, Indices
 from rq_agent.learners.replay import CUT_OFF, ENDS, GOES_ON, Replay
+from rq_agent.support.compiled import kernel
 
-STRETCHES, LENGTH, BATCHES = 64, 32, 8  # a round: stretches of so many decisions, in batches
-
-# In decisions made on screen.
+# The fixed hyperparameters. A run can set those in `RQNet.parameters`.
+SEQUENCES, SEQUENCE_LENGTH, MINIBATCHES = 64, 32, 8  # of a round of learning
+# These count decisions made on screen.
 LEARNING_STARTS = 500
-EXPLORATION = 3_000  # ε falls from 1 to its floor over these
-YOUTH = 50_000  # after these, weight decay and the average's pace fall with the root of age
-RECKLESSNESS = 150_000  # a death's cost grows over these: fear that comes early stops all play
+EPSILON_DECAY_STEPS = 3_000  # from 1 to its floor
+INVERSE_SQRT_START = 50_000  # from here, weight decay and Polyak's rate fall with the root of age
+DEATH_PENALTY_WARMUP = 150_000  # a full penalty that comes early stops all play
 REPLAY_CAPACITY = 500_000  # also the budget that schedules assume if there is none in frames
 
 
@@ -29,19 +29,19 @@ class RQNet:
         "gamma": Parameter(0.985),
         "lambda": Parameter(0.75),
         "death": Parameter(6, 0, 100),  # its full cost, where any points count as 1
-        "replay": Parameter(32, 1, 1024),  # samples a decision
-        "rate": Parameter(0.001, 0, 0.1),
-        "decay": Parameter(0.5, 0, 10),
-        "pace": Parameter(0.1),  # of the averaged weights, which act and give the targets
+        "replay": Parameter(32, 1, 1024),  # the replay ratio: samples a decision
+        "rate": Parameter(0.001, 0, 0.1),  # the learning rate
+        "decay": Parameter(0.5, 0, 10),  # weight decay
+        "pace": Parameter(0.1),  # Polyak's rate: the averaged weights act and give the targets
         "mirror": Parameter(1),  # 0 turns off learning from mirror images
         "inertia": Parameter(4, 0.1, 100),  # how much more slowly inherited embeddings change
     }
 
     def __init__(self, setup: Setup) -> None:
         self.values = parameter_values(self.parameters, setup.parameters)
-        self.rng, self.frozen = setup.rng, setup.frozen
+        self.rng, self.frozen, self.transfer = setup.rng, setup.frozen, setup.transfer
         self.budget = setup.decisions or REPLAY_CAPACITY
-        self.period = round(STRETCHES * LENGTH / self.values["replay"])
+        self.period = round(SEQUENCES * SEQUENCE_LENGTH / self.values["replay"])
         mirrored = setup.relations.mirrored if self.values["mirror"] else None
         self.mirrored = np.array(mirrored or (), np.int32)
         atoms = len(setup.relations.atoms)
@@ -77,26 +77,28 @@ class RQNet:
     def _epsilon(self) -> float:
         age = self.replay.added
         floor = ramp(0.01, 0.001, age / self.budget)
-        return 0 if self.frozen else max(floor, 1 - age / EXPLORATION)
+        return 0 if self.frozen else max(floor, 1 - age / EPSILON_DECAY_STEPS)
 
     def _learn_a_round(self, age: int) -> None:
         values, rng = self.values, self._generator()
-        if not self.steps[0] and not np.array_equal(self.averaged, self.weights):  # a transfer
-            network.stiffen(self.averaged, values["inertia"])
+        if self.transfer and not self.steps[0]:
+            network.scale_first_layer(self.averaged, values["inertia"])
             self.weights[:] = self.averaged
 
-        drawn = self.replay.draw(rng.random(STRETCHES), LENGTH, self.mirrored)
+        drawn = self.replay.draw(rng.random(SEQUENCES), SEQUENCE_LENGTH, self.mirrored)
         rewards = drawn.rewards.clip(-1, 1)
         # The points of a crash are dropped, or they would pay for part of it.
-        rewards[drawn.outcomes == ENDS] = -values["death"] * ramp(0.25, 1, age / RECKLESSNESS)
+        rewards[drawn.outcomes == ENDS] = -values["death"] * ramp(
+            0.25, 1, age / DEATH_PENALTY_WARMUP
+        )
         q = network.action_values(self.averaged, drawn.atoms, drawn.starts)
         targets = lambda_returns(q, rewards, drawn.outcomes, values["gamma"], values["lambda"])
 
         rate = values["rate"] * ramp(1, 0.1, age / self.budget)
-        taper = min(YOUTH / age, 1) ** 0.5
+        taper = min(INVERSE_SQRT_START / age, 1) ** 0.5
         decay = values["decay"] * taper
         samples = rng.permutation(np.flatnonzero(drawn.outcomes != CUT_OFF))
-        for batch in np.array_split(samples, BATCHES):
+        for batch in np.array_split(samples, MINIBATCHES):
             self.steps += 1
             network.add_gradient(
                 self.gradient,

@@ -1,13 +1,13 @@
 """Relations: how to write them, and the built-in sets."""
 
-from rq_agent.errors import InputError
-from rq_agent.references import resolve
 from rq_agent.relations.bands import Bands, Levels
 from rq_agent.relations.laws import covering, exclusive, implies, translation
 from rq_agent.relations.paper import PAPER, PAPER_SPLIT
 from rq_agent.relations.relation import for_each, one_of
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import Status, Thing, Walls, World
+from rq_agent.support.errors import InputError
+from rq_agent.support.references import resolve
 
 __all__ = [
     "PAPER",

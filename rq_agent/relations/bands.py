@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 
 
 def _check_rising(edges: tuple[int, ...]) -> None:

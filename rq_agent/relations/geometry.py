@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import JOYSTICK
-from rq_agent.compiled import inlined, kernel
-from rq_agent.relations.views import FIELDS, LOOKAHEAD, OPEN, Status, Thing, Walls, World
-from rq_agent.scene import (
+from rq_agent.perception.scene import (
     HEADINGS,
     KIND,
     LEFT,
@@ -26,6 +24,8 @@ from rq_agent.scene import (
     Boxes,
     Scene,
 )
+from rq_agent.relations.views import FIELDS, LOOKAHEAD, OPEN, Status, Thing, Walls, World
+from rq_agent.support.compiled import inlined, kernel
 
 type Rows = NDArray[np.int32]
 

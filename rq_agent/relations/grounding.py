@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rq_agent.compiled import inlined, kernel
+from rq_agent.perception.scene import KINDS, MAX_BOXES, Scene
 from rq_agent.relations.geometry import FIRST_THING_ROW, STATUS_ROW, WALLS_ROW, Geometry, Rows
 from rq_agent.relations.purity import impure
 from rq_agent.relations.relation import NO_ATOM
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, View, Walls, World
-from rq_agent.scene import KINDS, MAX_BOXES, Scene
+from rq_agent.support.compiled import inlined, kernel
 
 type Atoms = NDArray[np.int32]  # ascending indices into `RelationSet.atoms`
 type Trees = NDArray[np.uint64]

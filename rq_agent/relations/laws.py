@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from rq_agent.errors import InputError, choose
 from rq_agent.relations.relation import Definition, Relation, relations_of
+from rq_agent.support.errors import InputError, choose
 
 type Term = Definition | str
 

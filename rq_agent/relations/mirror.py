@@ -5,12 +5,12 @@ from functools import cache, partial
 from itertools import accumulate, islice
 from typing import Any
 
-from rq_agent.errors import InputError
+from rq_agent.perception.scene import WIDTH
 from rq_agent.relations.probes import domains, explore, far_views, fixed_views, lazy_view
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.relation_set import NO_MIRROR, RelationSet
 from rq_agent.relations.views import FIELDS, Status, Thing, Walls, World, spell
-from rq_agent.scene import WIDTH
+from rq_agent.support.errors import InputError
 
 CURE = (
     "Make the two sides alike, or give a one-sided relation a twin whose name differs by a pair "

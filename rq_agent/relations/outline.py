@@ -11,7 +11,7 @@ from textwrap import dedent
 from types import CodeType, FunctionType
 from typing import Any
 
-from rq_agent.references import is_users
+from rq_agent.support.own_code import is_users
 
 _OPERATORS = (ast.boolop, ast.cmpop, ast.operator, ast.unaryop)
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from rq_agent.perception.scene import HEADINGS
 from rq_agent.relations.views import FIELDS, LOOKAHEAD, Status, Thing, Walls, World
-from rq_agent.scene import HEADINGS
-from rq_agent.seeds import draws
+from rq_agent.support.seeds import draws
 
 type Values = dict[str, Any]  # a view's fields
 type Question = Callable[[Any], Hashable]  # about one view

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
-from rq_agent.errors import InputError
 from rq_agent.relations.probes import fixed_views
 from rq_agent.relations.relation import Relation
 from rq_agent.relations.relation_set import RelationSet
 from rq_agent.relations.views import View, spell
 from rq_agent.relations.watchdog import patience
+from rq_agent.support.errors import InputError
 
 CURE = "Answers are cached, so compute them from the view alone: vx and vy give motion."
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rq_agent.errors import InputError
-from rq_agent.references import blame
 from rq_agent.relations.views import Status, Thing, View, Walls, World
+from rq_agent.support.errors import InputError
+from rq_agent.support.references import blame
 
 type Definition = Callable[..., Any]
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
-from rq_agent.errors import InputError, unknown
 from rq_agent.relations.laws import Law, bind
 from rq_agent.relations.relation import MAX_ATOMS, Definition, relations_of
 from rq_agent.relations.views import Thing
+from rq_agent.support.errors import InputError, unknown
 
 type Frame = Literal["screen", "heading"]
 type Pairs = Iterable[tuple[str, str]]

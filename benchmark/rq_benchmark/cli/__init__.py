@@ -10,7 +10,7 @@ from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.cli.benchmark import benchmark, report
 from rq_benchmark.cli.compare import compare
 from rq_benchmark.cli.detect import detect
@@ -64,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         return _refuse(str(error))
     except OSError as error:
-        from rq_agent.files import explain_os_error
+        from rq_agent.support.files import explain_os_error
 
         return _refuse(explain_os_error(error))
     except KeyboardInterrupt:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import refuse_idle
+from rq_agent.support.errors import refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 
 
@@ -33,19 +33,19 @@ def benchmark(
     if dry_run:
         refuse_idle("with --dry-run, which runs nothing", out=out, scheduler=scheduler)
 
-        from rq_benchmark import estimate, plan
-        from rq_benchmark.scheduling import runner
+        from rq_benchmark import plan
+        from rq_benchmark.scheduling import estimate, runner
 
         planned = plan.load_plan(profile)
         runner.check_plan(planned)
         show(*estimate.dry_run(planned, runner.worker_count(workers)), as_json)
         return
 
-    from rq_benchmark import main_job
+    from rq_benchmark import api
 
     try:
-        written = main_job.benchmark(profile, out, workers, scheduler)
-    except main_job.FailedRunsError as error:
+        written = api.benchmark(profile, out, workers, scheduler)
+    except api.FailedRunsError as error:
         show(error.report.text, error.report, as_json)
         raise
     show(written.text, written, as_json)

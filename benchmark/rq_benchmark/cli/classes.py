@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 
 Classes = Annotated[
     str,
@@ -25,7 +25,7 @@ def with_classes(name: str, classes: str) -> str:
         return name
     if not name.lower().endswith((".pt", ".pth")):
         raise InputError("--classes goes only with --detector FILE.pth. Leave it out.")
-    from rq_benchmark.detectors import rcnn_jobs
+    from rq_benchmark.labelling import rcnn_jobs
 
     imported = rcnn_jobs.import_beside(Path(name), split_classes(classes))
     print(f"Using {imported}, which holds {name} and its classes.", file=sys.stderr)

@@ -8,8 +8,8 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, Token
 
-from rq_agent.errors import InputError
-from rq_benchmark.counts import parse_count
+from rq_agent.support.errors import InputError
+from rq_benchmark.display.counts import parse_count
 
 
 def _count(_: type, tokens: Sequence[Token]) -> int:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Json, show
 
@@ -28,14 +28,14 @@ def detect(
     overlay
         A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
     """
-    from rq_benchmark import detection
+    from rq_benchmark.labelling import frames
 
     if not images:
         raise InputError("There is nothing to look at. Give one or more PNG files.")
-    overlays = detection.new_overlays(images, overlay) if overlay else []
-    found = detection.detect(images, game, with_classes(detector, classes))
+    overlays = frames.new_overlays(images, overlay) if overlay else []
+    found = frames.detect(images, game, with_classes(detector, classes))
     for image, objects, out in zip(images, found, overlays, strict=False):
-        detection.write_overlay(image, objects, out)
+        frames.write_overlay(image, objects, out)
     lines = []
     for image, objects in zip(images, found, strict=True):
         lines += [f"{image}:", *(f"  {each['kind']:<10} {each['box']}" for each in objects)]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rq_agent.errors import refuse_idle
+from rq_agent.support.errors import refuse_idle
 from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
@@ -26,25 +26,25 @@ def evaluate(
     episodes
         How many to play.
     """
-    from rq_benchmark.estimate import as_run, warn_if_slow
-    from rq_benchmark.evaluation import control_named
-    from rq_benchmark.progress import bar
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.evaluation.frozen import control_named
+    from rq_benchmark.scheduling.estimate import as_run, warn_if_slow
 
     if control_named(policy):  # before the weights are imported
         refuse_idle(f"on {policy}, which never looks at the screen", classes=classes or None)
     detector = with_classes(playing.detector or "", classes) or None
     frozen = replace(playing, detector=detector).frozen(policy)
     warn_if_slow([as_run(frozen, episodes)])
-    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+    with bar(f"{frozen.agent} on {frozen.spec.name}") as progress:
         result = frozen.evaluate(episodes, progress)
     spread = (
         "from one episode" if result.sd is None else f"SD {result.sd:,.1f} over {episodes} episodes"
     )
     scores = {"mean": result.mean, "sd": result.sd, "scores": result.scores, "seed": frozen.seed}
-    conditions = {"game": frozen.game, "protocol": frozen.protocol, "epsilon": result.epsilon}
+    game, protocol = frozen.spec.name, frozen.spec.protocol.name
     show(
-        f"Mean {result.mean:,.1f}, {spread} ({frozen.game}, protocol {frozen.protocol}, "
+        f"Mean {result.mean:,.1f}, {spread} ({game}, protocol {protocol}, "
         f"ε {result.epsilon:g}, seed {frozen.seed}).",
-        scores | conditions,
+        scores | {"game": game, "protocol": protocol, "epsilon": result.epsilon},
         as_json,
     )

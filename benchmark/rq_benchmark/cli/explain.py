@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
-from rq_agent.errors import InputError, refuse_idle
+from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
 
 if TYPE_CHECKING:
-    from rq_benchmark.explaining import Graph
+    from rq_benchmark.inspection.explaining import Graph
 
 
 def explain(
@@ -35,13 +36,16 @@ def explain(
     episodes
         How many to play, to measure a policy that is no table or model. By default, 5.
     """
-    from rq_agent.files import check_new
+    from rq_agent.agent import Setup
     from rq_agent.learners.rq import RQ
     from rq_agent.learners.rq_causal import RQCausal
-    from rq_benchmark.agents import open_policy
-    from rq_benchmark.explaining import measure_influence, read_graph, read_rules
-    from rq_benchmark.explaining_text import graph_text, influence_text, rules_text
-    from rq_benchmark.progress import bar
+    from rq_agent.policy import Policy
+    from rq_agent.relations import load_relations
+    from rq_agent.support.files import check_new
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.evaluation.agents import frozen_agent, named_by
+    from rq_benchmark.inspection.explaining import measure_influence, read_graph, read_rules
+    from rq_benchmark.inspection.explaining_text import graph_text, influence_text, rules_text
 
     if as_json:
         refuse_idle("with --json, which gives every row", top=top)
@@ -52,7 +56,11 @@ def explain(
         raise InputError(f"{graph} would be a picture. End its name with .png or .pdf.")
     if graph:
         check_new(graph, option="--graph")
-    saved, relation_set, player = open_policy(str(policy), playing.agent, playing.relations)
+    saved = Policy.load(policy)
+    relation_set = load_relations(named_by(saved, "relations", playing.relations))
+    saved.check(relation_set)
+    setup = Setup(relation_set, Random(0), saved.origin.parameters)
+    player = frozen_agent(named_by(saved, "agent", playing.agent), setup, saved.arrays, saved.name)
     if not relation_set.atoms:
         raise InputError(f"{policy} looks at no relations. Give the policy of a learner.")
     if isinstance(player, RQCausal) or type(player) is RQ:
@@ -71,17 +79,17 @@ def explain(
         show(rules_text(rules, top), rules, as_json)
         return
     frozen = playing.frozen(policy)
-    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+    with bar(f"{frozen.agent} on {frozen.spec.name}") as progress:
         influence = measure_influence(frozen, 5 if episodes is None else episodes, progress)
     show(influence_text(influence, top), influence, as_json)
 
 
 def _draw_graph(found: Graph, game: str, out: Path) -> None:
-    from rq_agent.files import write
-    from rq_benchmark.plan import own_titles
-    from rq_benchmark.reports.drawing import house_style, render
-    from rq_benchmark.reports.figure7 import figure7
+    from rq_agent.support.files import write
+    from rq_benchmark.plan.expansion import own_titles
+    from rq_benchmark.reports.paper.figure7 import figure7
     from rq_benchmark.reports.results import game_title
+    from rq_benchmark.reports.style import house_style, render
 
     if not found.edges:
         raise InputError("The model has no edge yet, so there is nothing to draw. Train longer.")

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from rq_benchmark.cli.common import Count
 
 if TYPE_CHECKING:
-    from rq_benchmark.evaluation import FrozenPlay
+    from rq_benchmark.evaluation import Evaluator
 
 
 @Parameter(name="*")  # each field is an option of the command
@@ -40,7 +40,7 @@ class Playing:
     relations: str | None = None
     detector: str | None = None
 
-    def frozen(self, policy: str | Path) -> FrozenPlay:
+    def frozen(self, policy: str | Path) -> Evaluator:
         from rq_benchmark.evaluation import frozen_play
 
         return frozen_play(policy, **asdict(replace(self, seed=self.seed or 0)))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rq_agent.errors import InputError, refuse_idle
+from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.cli.common import Count, Json, show
 
 
@@ -50,10 +50,10 @@ def regress(
     if not pool:
         refuse_idle("without --pool", pool_runs=pool_runs, profile=profile, workers=workers)
 
-    from rq_agent.stored import read_json
+    from rq_agent.support.stored import read_json
     from rq_benchmark.plan import load_plan
     from rq_benchmark.regression import exact, gate
-    from rq_benchmark.regression import scores as statistical
+    from rq_benchmark.regression import pool as statistical
 
     if not update:
         outcome = gate.check(pins, scores)

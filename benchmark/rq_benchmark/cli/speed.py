@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from rq_agent.errors import InputError, choose
+from rq_agent.support.errors import InputError, choose
 from rq_benchmark.cli.common import Count, Json, show
 
 Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
@@ -40,9 +40,9 @@ def speed(
     scaling
         Also time two workers against one, on four runs of that many frames.
     """
-    from rq_agent.games import GAMES
     from rq_agent.learners import LEARNERS
-    from rq_benchmark.speed.agents import two_worker_speedup
+    from rq_agent.perception.games import GAMES
+    from rq_benchmark.speed.agent_speed import two_worker_speedup
     from rq_benchmark.speed.parts import PARTS, Choices, measure
 
     for part in only:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Count, Json, show
-from rq_benchmark.counts import format_count, parse_count
+from rq_benchmark.display.counts import format_count, parse_count
 
 
 def train(
@@ -66,11 +66,14 @@ def train(
     evaluation_episodes
         Episodes at each of those points. By default, 100.
     """
-    from rq_benchmark import estimate, records, training
-    from rq_benchmark.agents import own_code_options
-    from rq_benchmark.progress import bar
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.evaluation.agents import own_code_options
+    from rq_benchmark.records.folder import POLICY, RECORD
+    from rq_benchmark.records.settings import Settings
+    from rq_benchmark.runs import training
+    from rq_benchmark.scheduling import estimate
 
-    settings = records.Settings(
+    settings = Settings(
         game=game,
         agent=agent,
         seed=seed,
@@ -91,7 +94,7 @@ def train(
     if len({name.lower() for name in settings.parameters}) < len(parameters or ()):
         raise InputError("--set gives one parameter twice. Keep one of its values.")
     settings.check_effects()
-    if not (out / records.RECORD).exists():
+    if not (out / RECORD).exists():
         estimate.warn_if_slow([settings])
     with bar(f"{agent} on {game}") as progress:
         record = training.train(settings, out, progress)
@@ -103,7 +106,7 @@ def train(
     several_games = " --game GAME" if len(settings.games) > 1 else ""
     lines.append(
         f"Learned from {format_count(record.frames)} frames. "
-        f"Score it with: rqbench evaluate {out / records.POLICY}"
+        f"Score it with: rqbench evaluate {out / POLICY}"
         f"{own_code_options(record.settings)}{several_games}"
     )
     show("\n".join(lines), record, as_json)

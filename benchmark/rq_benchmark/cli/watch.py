@@ -33,16 +33,15 @@ def watch(
         Seconds to play before it begins, at most 3600. One episode follows another.
     """
     from rq_agent.relations import load_relations
-    from rq_benchmark.evaluation import control_named
-    from rq_benchmark.progress import bar
-    from rq_benchmark.watching import record
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.evaluation.frozen import control_named
+    from rq_benchmark.inspection.watching import record
 
     only_shown = replace(playing, relations=None, detector=None)
     frozen = (only_shown if control_named(policy) else playing).frozen(policy)
-    if not frozen.relations.atoms:  # a control looks at none, but its watcher wants to
-        shown = load_relations(playing.relations or "paper")
-        frozen = replace(frozen, relations=shown, detector=playing.detector or frozen.detector)
-    with bar(f"{frozen.agent} on {frozen.game}") as progress:
+    if not frozen.spec.relations.atoms:  # a control looks at none, but its watcher wants to
+        frozen = frozen.seeing(playing.detector, load_relations(playing.relations or "paper"))
+    with bar(f"{frozen.agent} on {frozen.spec.name}") as progress:
         pictures = record(frozen, out, seconds, start, progress)
     size = out.stat().st_size
     show(

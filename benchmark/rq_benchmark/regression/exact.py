@@ -1,17 +1,20 @@
 """The exact layer: every stage's output against its pins."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from msgspec import field
 
-from rq_agent.errors import InputError
-from rq_agent.games import GAMES
-from rq_agent.stored import Stored, read_json, write_json
-from rq_benchmark.identity import first_difference
+from rq_agent.perception.games import GAMES
+from rq_agent.support.errors import InputError
+from rq_agent.support.stored import Stored, read_json, write_json
+from rq_benchmark.records.settings import first_difference
+from rq_benchmark.records.versions import VERSIONS
 from rq_benchmark.regression import recordings
 from rq_benchmark.regression.pins import NotComparableError, Pins, digest, holds
-from rq_benchmark.regression.stages import STAGES, Recordings
+from rq_benchmark.regression.stages import STAGES, Recordings, parts_behind
 
 EXACT = "exact.json"
 INPUTS = "inputs"
@@ -20,7 +23,9 @@ type Changes = dict[str, list[str]]  # for each stage, the pins that do not hold
 
 
 class ExactPins(Stored, frozen=True, kw_only=True):
+    format: int = 2
     conditions: dict[str, str]
+    versions: dict[str, int] = field(default_factory=dict)  # by part; 1 where it has none
     stages: dict[str, Pins]
 
 
@@ -38,7 +43,12 @@ def check(folder: Path) -> Changes:
         except Exception as error:  # a stage that crashes has changed too
             changes[name] = [f"it raised {type(error).__name__}: {error}"]
         else:
-            changes[name] = _broken(pinned.stages.get(name, {}), now)
+            then = pinned.stages.get(name, {})
+            # Pins of rqbench 0.1.0 say nothing of the parts that came later.
+            changes[name] = _broken(then, now, then if pinned.format == 1 else then | now)
+    raised = [part for part, now in _versions().items() if now != pinned.versions.get(part, 1)]
+    if raised:  # or the next change to that part would pass for this one
+        changes["versions"] = raised
     return changes
 
 
@@ -49,11 +59,32 @@ def update(folder: Path) -> None:
             recordings.save(path, recordings.record(game))
     inputs = _inputs(folder)
     stages = {name: stage(inputs) for name, stage in STAGES.items()}
-    write_json(folder / EXACT, ExactPins(conditions=_conditions(folder), stages=stages))
+    pins = ExactPins(conditions=_conditions(folder), versions=_versions(), stages=stages)
+    if (folder / EXACT).exists():
+        _check_versions(read_json(folder / EXACT, ExactPins, "file of pins"), pins)
+    write_json(folder / EXACT, pins)
 
 
-def _broken(pinned: Pins, now: Pins) -> list[str]:
-    return [name for name in pinned | now if not holds(pinned.get(name), now.get(name))]
+def _check_versions(then: ExactPins, now: ExactPins) -> None:
+    if any(then.conditions.get(key) != now.conditions[key] for key in now.conditions):
+        return  # nothing shows whether it was our code that moved them
+    for stage, pins in now.stages.items():
+        pinned = then.stages.get(stage, {})
+        for pin in _broken(pinned, pins, (name for name in pins if name in pinned)):
+            parts = parts_behind(stage, pin)
+            if parts and all(now.versions[part] <= then.versions.get(part, 1) for part in parts):
+                raise InputError(
+                    f"The pin {pin!r} moved, so behaviour changed. Raise the version of the "
+                    f"{' or the '.join(parts)} in rq_benchmark/records/versions.py."
+                )
+
+
+def _versions() -> dict[str, int]:
+    return {f"{kind} {name}": n for kind, names in VERSIONS.items() for name, n in names.items()}
+
+
+def _broken(pinned: Pins, now: Pins, names: Iterable[str]) -> list[str]:
+    return [name for name in names if not holds(pinned.get(name), now.get(name))]
 
 
 def _inputs(folder: Path) -> Recordings:

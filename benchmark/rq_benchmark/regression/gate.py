@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from tabulate import tabulate
 
-from rq_benchmark.regression import drops, exact, scores
+from rq_benchmark.regression import drops, exact, pool
 from rq_benchmark.regression.pins import NotComparableError
 from rq_benchmark.stats.text import p_text
 
@@ -16,7 +16,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     exit_code: int
     changed: list[str]  # the stages
     stages: exact.Changes  # empty if not comparable
-    scores: scores.Judgement | None
+    scores: pool.Judgement | None
     not_comparable: list[str]
 
 
@@ -24,7 +24,7 @@ def check(pins: Path, out: Path | None) -> Outcome:
     """The exact layer and, given the records in `out`, the statistical one."""
     stages, judgement, not_comparable = {}, None, []
     try:
-        judgement = scores.check(pins, out) if out else None
+        judgement = pool.check(pins, out) if out else None
     except NotComparableError as error:
         not_comparable.append(str(error))
     try:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rq_agent.actions import ACTIONS, JOYSTICK
-from rq_agent.agent import Observation, Setup
+from rq_agent.agent import Observation, Setup, declared
 from rq_agent.learners.rq_causal import RQCausal
 from rq_agent.relations import RelationSet, Thing, Walls, for_each
-from rq_agent.seeds import draws
-from rq_benchmark.agents import agent_class, frozen_agent, make_agent
+from rq_agent.support.seeds import draws
+from rq_benchmark.evaluation.agents import agent_class, frozen_agent, make_agent
 from rq_benchmark.regression.pins import Close, Pin, Pins, digest, sketch
 
 type Pay = Callable[[Observation, int], float]
@@ -62,11 +62,9 @@ def teach(name: str, pay: Pay = matching) -> Pins:
         raise RuntimeError(f"{name} learned nothing in {_DECISIONS} decisions: lengthen the lesson")
 
     frozen = frozen_agent(name, Setup(_RELATIONS, rng), agent.policy)
-    defaults = [
-        getattr(agent_class(name), key, None) for key in ("parameters", "relations", "reward")
-    ]
+    needs = declared(agent_class(name))
     pins: Pins = {
-        "defaults": digest(defaults),
+        "defaults": digest([needs.parameters, needs.relations, needs.reward]),
         "choices": _counts(chosen),
         "frozen choices": _counts([frozen.act(seen) for seen, *_ in _transitions(pay)]),
         **{part: _movement(array - before[part]) for part, array in agent.policy.items()},

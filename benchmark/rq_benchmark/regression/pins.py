@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rq_agent.seeds import draws
+from rq_agent.support.seeds import draws
 
 _PROJECTIONS = 4
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rq_agent.actions import ACTIONS
-from rq_agent.detectors import load_detector
-from rq_agent.emulator import Emulator
-from rq_agent.games import load_game
-from rq_agent.protocols import PROTOCOLS
-from rq_agent.scene import KIND, Scene, Screen
-from rq_agent.seeds import draws
-from rq_agent.stored import Stored, read_archive, write_archive
-from rq_agent.tracker import Tracker
+from rq_agent.env.emulator import Emulator
+from rq_agent.env.protocols import PROTOCOLS
+from rq_agent.perception.detectors import load_detector
+from rq_agent.perception.games import load_game
+from rq_agent.perception.scene import KIND, Scene, Screen
+from rq_agent.perception.tracker import Tracker
+from rq_agent.support.seeds import draws
+from rq_agent.support.stored import Stored, read_archive, write_archive
 
 CLIP = 6  # decisions, with one action held
 _MOST_CLIPS = 3000

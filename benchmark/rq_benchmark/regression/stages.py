@@ -7,23 +7,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rq_agent.actions import ACTIONS
-from rq_agent.detectors import load_detector
-from rq_agent.emulator import Emulator
-from rq_agent.environment import Environment
-from rq_agent.games import load_game
+from rq_agent.env.choices import Choices
+from rq_agent.env.emulator import Emulator
+from rq_agent.env.protocols import PROTOCOLS, Protocol
+from rq_agent.env.rewards import REWARDS
 from rq_agent.learners import LEARNERS
-from rq_agent.protocols import PROTOCOLS, Protocol
+from rq_agent.perception.detectors import load_detector
+from rq_agent.perception.games import load_game
+from rq_agent.perception.tracker import Tracker
 from rq_agent.relations import RELATION_SETS, load_relations
 from rq_agent.relations.fingerprint import fingerprints
-from rq_agent.rewards import REWARDS
-from rq_agent.seeds import draws
-from rq_agent.tracker import Tracker
-from rq_benchmark.records import EPISODES, Settings
+from rq_agent.support.seeds import draws
+from rq_baselines.controls import CONTROLS
+from rq_benchmark.records.folder import EPISODES
+from rq_benchmark.records.settings import Settings
+from rq_benchmark.records.versions import VERSIONS
 from rq_benchmark.regression.lesson import firing, teach
 from rq_benchmark.regression.pins import Pins, digest, sketch
 from rq_benchmark.regression.recordings import CLIP, Recording
-from rq_benchmark.regression.tape import playing
-from rq_benchmark.training import train
+from rq_benchmark.regression.tape import Tape, taped
+from rq_benchmark.runs.training import train
 
 type Recordings = Mapping[str, Recording]  # by game
 
@@ -84,8 +87,8 @@ def relations(recordings: Recordings) -> Pins:
 def _observe(
     game: str, recording: Recording, relation_set: str, reward: str
 ) -> tuple[object, list[float]]:
-    with playing(recording) as tape:
-        environment = Environment(game, load_relations(relation_set), reward=reward)
+    tape, choices = Tape(), Choices(relations=relation_set, reward=reward)
+    environment = taped(recording, tape).of(game, choices).environment(seed=0)
     observations, rewards = [environment.reset()], []
     for action in draws(game, len(recording.scenes), len(ACTIONS)).tolist():
         observation, paid = environment.step(action)
@@ -112,14 +115,36 @@ def records(recordings: Recordings) -> Pins:
             evaluate_at=(0, 500, 1000),
             evaluation_episodes=2,
         )
-        with playing(recordings["riverraid"]), TemporaryDirectory() as folder:
-            record = train(settings, folder)
+        with TemporaryDirectory() as folder:
+            record = train(settings, folder, spec=taped(recordings["riverraid"], Tape()))
             pins[f"{EPISODES} under {reward}"] = digest(Path(folder, EPISODES).read_bytes())
         summary = [(e.frames, e.episodes, e.scores) for e in record.evaluations]
         pins[f"evaluations under {reward}"] = digest([record.frames, summary])
+    for control in CONTROLS:
+        tape, settings = Tape(), Settings(game="riverraid", agent=control, episodes=20)
+        with TemporaryDirectory() as folder:
+            train(settings, folder, spec=taped(recordings["riverraid"], tape))
+        pins[f"{control} actions"] = digest(tape.joystick)
     return pins
 
 
 STAGES: dict[str, Callable[[Recordings], Pins]] = {
     stage.__name__: stage for stage in (emulator, detector, relations, learner, records)
 }
+# The kinds of part that a stage's pins are named for, and the part that any of them may rest on.
+_KINDS = {
+    "emulator": ("protocol", "loop"),
+    "detector": ("game", "perception"),
+    "relations": ("relations", "reward", "loop"),
+    "learner": ("agent",),
+    "records": ("agent", "loop"),
+}
+
+
+def parts_behind(stage: str, pin: str) -> list[str]:
+    """As "kind name". If the pin moves, one of them needs a new version."""
+    words = pin.split()
+    if "defaults" in words:  # records hold the values that they were run with
+        return []
+    parts = ((kind, name) for kind in _KINDS[stage] for name in VERSIONS[kind])
+    return [f"{kind} {name}" for kind, name in parts if name in (kind, *words)]

@@ -1,14 +1,12 @@
 """A recording that stands in for the emulator and the tracker, so later stages run without them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import cycle
-from unittest.mock import patch
+from typing import Any
 
-from rq_agent import environment
-from rq_agent.games import Game
-from rq_agent.scene import Scene
-from rq_agent.seeds import draws
+from rq_agent.agent import Arrays
+from rq_agent.env.spec import Spec
+from rq_agent.perception.scene import Scene
+from rq_agent.support.seeds import draws
 from rq_benchmark.regression.recordings import Recording
 
 # Each episode's decisions, and whether it ends by game over or by the frame cap.
@@ -45,9 +43,9 @@ class Tape:
 
 
 class _Scenes:
-    def __init__(self, recording: Recording, game: Game) -> None:
-        self.game = game
+    def __init__(self, recording: Recording) -> None:
         self.kinds, self._scenes = recording.kinds, cycle(recording.scenes)
+        self.arrays: Arrays = {}
 
     def reset(self) -> None:
         """The scenes run on from one episode to the next."""
@@ -57,11 +55,14 @@ class _Scenes:
         return self.scene
 
 
-@contextmanager
-def playing(recording: Recording) -> Iterator[Tape]:
-    """Each Environment made in here meets the recording's scenes, and the one tape."""
-    tape = Tape()
-    with patch.multiple(
-        environment, Emulator=lambda *_: tape, Tracker=lambda game, _: _Scenes(recording, game)
-    ):
-        yield tape
+def taped(recording: Recording, tape: Tape) -> type[Spec]:
+    """Specs whose environments meet the recording's scenes, and the one tape."""
+
+    class Taped(Spec):
+        def emulator(self, seed: int) -> Any:
+            return tape
+
+        def tracker(self, frozen: bool = False) -> Any:
+            return _Scenes(recording)
+
+    return Taped

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rq_benchmark.reports.contests import Contest
 from rq_benchmark.reports.document import Heading, Part, Picture
-from rq_benchmark.reports.drawing import render
-from rq_benchmark.reports.figures import BY_FRAMES, arms_figure
+from rq_benchmark.reports.paper.figures import BY_FRAMES, arms_figure
+from rq_benchmark.reports.paper.sentences import introduce
 from rq_benchmark.reports.results import Results, Runs
-from rq_benchmark.reports.sentences import introduce
+from rq_benchmark.reports.style import render
 
 _METHOD = (
     "The run is the unit, and the verdict rests on area, as in rqbench compare. Each table's "

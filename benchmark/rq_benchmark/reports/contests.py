@@ -7,8 +7,8 @@ from statistics import fmean, median
 
 from msgspec import Struct
 
-from rq_agent.errors import InputError
-from rq_benchmark.counts import format_count
+from rq_agent.support.errors import InputError
+from rq_benchmark.display.counts import format_count
 from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RATIO_COLUMNS, measure_values, ratio_text

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rq_agent.files import write
-from rq_agent.stored import write_json
-from rq_benchmark.detectors.records import Errors, Level, Training, training_files
-from rq_benchmark.drawing import draw_boxes
-from rq_benchmark.plan import own_titles
-from rq_benchmark.reports.drawing import BLUE, RED, add_legend, house_style, panel, render
+from rq_agent.support.files import write
+from rq_agent.support.stored import write_json
+from rq_benchmark.labelling.measurements import Errors, Level, Training, training_files
+from rq_benchmark.labelling.overlay import draw_boxes
+from rq_benchmark.plan.expansion import own_titles
 from rq_benchmark.reports.results import counted, file_name, game_title
 from rq_benchmark.reports.scores import mean_interval
+from rq_benchmark.reports.style import BLUE, RED, add_legend, house_style, panel, render
 
 
 def total_loss(training: Training) -> list[float]:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rq_baselines.published import AGENTS
-from rq_benchmark.counts import format_count
-from rq_benchmark.reports import figures
-from rq_benchmark.reports.drawing import render
+from rq_benchmark.display.counts import format_count
 from rq_benchmark.reports.efficiency import efficiency_figure, published_caption
+from rq_benchmark.reports.paper import figures
+from rq_benchmark.reports.paper.sentences import against_bbf, bbf_sentence, describe, introduce
+from rq_benchmark.reports.paper.table2 import Row, game_table, key
 from rq_benchmark.reports.results import Results, counted, file_name, game_title
-from rq_benchmark.reports.sentences import against_bbf, bbf_sentence, describe, introduce
-from rq_benchmark.reports.table2 import Row, game_table, key
+from rq_benchmark.reports.style import render
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table
 

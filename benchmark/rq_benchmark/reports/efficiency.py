@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from rq_baselines.published import AGENTS, published
-from rq_benchmark.counts import format_count
-from rq_benchmark.reports.drawing import GREY, add_legend
+from rq_benchmark.display.counts import format_count
 from rq_benchmark.reports.results import Results, Runs
 from rq_benchmark.reports.scores import frozen_score, scores
+from rq_benchmark.reports.style import GREY, add_legend
 from rq_benchmark.stats.curves import Curve, Floats, common_span
 
 _MARKERS = {

@@ -9,18 +9,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from rq_agent.errors import InputError
-from rq_agent.files import write
-from rq_benchmark.csv_text import comma_separated
-from rq_benchmark.reports import causal, contest_parts, document, latex, tables
-from rq_benchmark.reports.claims import Claim, judge_claims
+from rq_agent.support.errors import InputError
+from rq_agent.support.files import write
+from rq_benchmark.display.csv_text import comma_separated
+from rq_benchmark.reports import contest_parts, document, latex, tables
 from rq_benchmark.reports.contests import Contest, Outcome, block_contests, part_contests
-from rq_benchmark.reports.detectors import detector_parts
+from rq_benchmark.reports.detector_tables import detector_parts
 from rq_benchmark.reports.document import Part
-from rq_benchmark.reports.drawing import house_style
+from rq_benchmark.reports.paper import causal
+from rq_benchmark.reports.paper.claims import Claim, judge_claims
+from rq_benchmark.reports.paper.sentences import against_bbf
+from rq_benchmark.reports.paper.table2 import Row, key, table2_rows
 from rq_benchmark.reports.results import Results, counted, read_results
-from rq_benchmark.reports.sentences import against_bbf
-from rq_benchmark.reports.table2 import Row, key, table2_rows
+from rq_benchmark.reports.style import house_style
 from rq_benchmark.reports.tables import Table
 from rq_benchmark.reports.transfer import RIVALS, Transfer, ratio_table, transfers
 from rq_benchmark.stats import Comparison

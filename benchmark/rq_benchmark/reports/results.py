@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from statistics import fmean
 
-from rq_agent.errors import InputError
-from rq_agent.games import GAMES, load_game
-from rq_benchmark.counts import format_count
+from rq_agent.perception.games import GAMES, load_game, split_games
+from rq_agent.support.errors import InputError
+from rq_benchmark.display.counts import format_count
 from rq_benchmark.plan import Arm, Plan, read_plan
-from rq_benchmark.records import Record, Settings, split_games
+from rq_benchmark.records.folder import Record
+from rq_benchmark.records.settings import Settings
 from rq_benchmark.stats import Curve, read_curves
 
 
@@ -93,6 +94,11 @@ class Runs:
         return curves
 
 
+def control_name(runs: Runs) -> str:
+    action = runs.records[0].note
+    return f"Best constant: {action}" if action else "Random play"
+
+
 @dataclass
 class Results:
     plan: Plan
@@ -141,8 +147,8 @@ def read_results(out: Path) -> Results:
         for name, arm in plan.arms.items()
     }
     for name, runs in arms.items():
-        if any(record.digests != runs.records[0].digests for record in runs.records):
-            raise InputError(f"The code changed between the runs of {name}. Delete and redo them.")
+        if any(record.parts != runs.records[0].parts for record in runs.records):
+            raise InputError(f"The runs of {name} differ in version. Delete and redo them.")
     results = Results(plan, arms, titles)
     for scored in results.trained().values():
         looks = [(r.label, r.settings.reward, r.settings.protocol, r.budget) for r in scored]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.plan import Pair
 from rq_benchmark.reports.results import Results, Runs, counted
 from rq_benchmark.reports.tables import Table

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rq_agent.errors import InputError
-from rq_agent.policy import Policy
-from rq_benchmark.records import Settings, Start
+from rq_agent.support.errors import InputError
+from rq_benchmark.records.folder import Start
+from rq_benchmark.records.settings import Settings
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -24,9 +24,17 @@ class Job(Struct, frozen=True, kw_only=True):
 
     def start(self) -> Start:
         """What `identify` would give. An arm's runs differ only in their seed and source."""
+        from rq_agent.policy import Policy  # it loads numba, which a new worker must not wait for
+
         init = self.settings.init and Policy.load(self.settings.init).digest()
         settings = replace(self.arm_start.settings, seed=self.settings.seed, init=init)
         return replace(self.arm_start, settings=settings)
+
+
+class Order(Struct, frozen=True):
+    job: Job
+    directory: str  # that the job's paths are relative to
+    pause: bool = False  # at the next checkpoint
 
 
 class Outcome(Struct, frozen=True):

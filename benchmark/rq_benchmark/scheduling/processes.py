@@ -1,82 +1,90 @@
-"""Worker processes on this machine. They share nothing, so one that dies stops no other."""
+"""Worker processes on this machine. Each is a pool of its own, so one that dies stops no other."""
 
 import os
-import subprocess
+import re
+import signal
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import Pipe
 from pathlib import Path
 from queue import LifoQueue
-from threading import Lock
+from threading import Lock, Thread
+from typing import Any
 
-import msgspec
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from rq_benchmark.scheduling.jobs import Job, Outcome
-from rq_benchmark.scheduling.worker import Order, Report
+from rq_benchmark.scheduling.jobs import Job, Order, Outcome
 
 TRIES = 3  # for a run whose worker dies
 
-# Ctrl-C reaches every process of the terminal, and only the parent should answer it.
-_PROGRAM = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from rq_benchmark.scheduling.worker import serve; serve()"
-)
+_shares: Any = None  # in a worker, where it reports its progress
 
 
 class Worker:
     """One process. It starts with its first order, and again after it dies."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._pool: Any = None
         self._lock, self._stopped = Lock(), False
 
     def obey(self, order: Order, progress: Callable[[float], object]) -> Outcome:
         for _ in range(TRIES):
-            with self._lock:
-                if self._stopped:
-                    return Outcome(failure="It was stopped.")
-                process = self._process = self._process or _start()
-            assert process.stdin
-            assert process.stdout
-            with suppress(OSError):  # it is dead already
-                process.stdin.write(msgspec.json.encode(order) + b"\n")
-                process.stdin.flush()
-            for line in process.stdout:
-                report = msgspec.json.decode(line, type=Report)
-                if isinstance(report, Outcome):
-                    return report
-                progress(report)
-            self._end()
+            try:
+                with self._lock:
+                    if self._stopped:
+                        return Outcome(failure="It was stopped.")
+                    self._pool = self._pool or self._start()
+                    future: Future[Outcome] = self._pool.submit(_obey, order)
+                while not future.done() or self._shares.poll():
+                    if self._shares.poll(0.02):
+                        progress(self._shares.recv())
+                return future.result()
+            except BrokenProcessPool as error:
+                self._pool, code = None, "".join(re.findall(r"\((-?\d+)\)}", str(error)))
         return Outcome(
-            failure=f"Its worker died {TRIES} times, the last with exit code {process.returncode}. "
+            failure=f"Its worker died {TRIES} times, the last with exit code {code}. "
             "If memory ran out, use fewer --workers. The same command resumes."
         )
 
     def stop(self) -> None:
-        """From any thread."""
+        """From any thread, and at any moment: every write is atomic."""
         with self._lock:
             self._stopped = True
-        self._end()
+            if pool := self._pool:
+                pool.shutdown(kill_workers=True)
 
-    def _end(self) -> None:
-        with self._lock:
-            process, self._process = self._process, None
-        if process and process.stdin:
-            process.kill()  # safe at any moment: every write is atomic
-            process.wait()
-            with suppress(OSError):
-                process.stdin.close()
+    def _start(self) -> Any:
+        self._shares, sender = Pipe(duplex=False)
+        env = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+        return ProcessPoolExecutor(1, initializer=_begin, initargs=(sender, os.getpid()), env=env)
 
 
-def _start() -> subprocess.Popen[bytes]:
-    path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", _PROGRAM],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": path},
-    )
+def _begin(shares: Any, parent: int) -> None:
+    global _shares
+    _shares = shares
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # only the parent should answer Ctrl-C
+    os.dup2(2, 1)  # what a user's code prints must not spoil the parent's JSON
+    sys.stdout = sys.stderr
+
+    def leave_no_orphan() -> None:  # it would hold its run's lock
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(0)
+
+    Thread(target=leave_no_orphan, daemon=True).start()
+
+
+def _obey(order: Order) -> Outcome:
+    from rq_benchmark.scheduling.worker import obey  # slow, so only once Ctrl-C is ignored
+
+    def report(share: float) -> None:
+        with suppress(BrokenPipeError):
+            _shares.send(share)
+
+    return obey(order, report)
 
 
 class Processes:

@@ -11,18 +11,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
+from loky import cpu_count
 from msgspec.structs import replace
 
-from rq_agent.errors import InputError
-from rq_agent.files import alone_in, check_new
-from rq_agent.stored import write_json
-from rq_benchmark.agents import default_relations
-from rq_benchmark.estimate import expected_frames, warn_if_slow
-from rq_benchmark.identity import check_folder, first_difference, identify
+from rq_agent.agent import declared
+from rq_agent.support.errors import InputError
+from rq_agent.support.files import alone_in, check_new
+from rq_agent.support.stored import write_json
+from rq_benchmark.display.progress import arm_bars
+from rq_benchmark.evaluation.agents import agent_class
 from rq_benchmark.plan import PLAN, Arm, Plan, read_plan, run_folder
-from rq_benchmark.progress import arm_bars
-from rq_benchmark.records import POLICY, RECORD, Settings, Start, check_range
+from rq_benchmark.records.folder import POLICY, RECORD, Start
+from rq_benchmark.records.settings import Settings, check_range, first_difference
+from rq_benchmark.runs.identity import check_folder, identify
+from rq_benchmark.scheduling.estimate import expected_frames, warn_if_slow
 from rq_benchmark.scheduling.jobs import Job, Workers, WorkersError
 from rq_benchmark.scheduling.processes import Processes
 from rq_benchmark.scheduling.worker import explain
@@ -51,7 +53,7 @@ def run_plan(
 
 
 def worker_count(workers: int | None) -> int:
-    workers = cpu_count() if workers is None else workers  # joblib's heeds a container's limit
+    workers = cpu_count() if workers is None else workers  # loky's heeds a container's limit
     check_range("The number of workers", workers, 1, MAX_WORKERS)
     return workers
 
@@ -70,7 +72,7 @@ def check_plan(plan: Plan) -> dict[str, Start]:
 def _settings(plan: Plan, arm: Arm) -> Settings:
     if arm.source and not arm.settings.relations:  # the state-blind control has none of its own
         source = plan.arms[arm.source].settings
-        return replace(arm.settings, relations=default_relations(source.agent))
+        return replace(arm.settings, relations=declared(agent_class(source.agent)).relations)
     return arm.settings
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Callable
-from hashlib import sha256
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
@@ -13,29 +12,25 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-import rq_agent
-import rq_baselines
-import rq_benchmark
-from rq_agent.detectors import detector_file
-from rq_agent.files import alone_in, write
-from rq_agent.games import GAMES
+from rq_agent.perception.detectors import detector_file
+from rq_agent.perception.games import GAMES
 from rq_agent.policy import Policy
-from rq_agent.references import loaded_files
-from rq_agent.stored import write_json
-from rq_benchmark.identity import check_folder
-from rq_benchmark.records import (
+from rq_agent.support.files import alone_in, write
+from rq_agent.support.own_code import load
+from rq_agent.support.stored import write_json
+from rq_benchmark.records.folder import (
     CHECKPOINT,
     EPISODES,
     POLICY,
     RECORD,
     STARTED,
     Record,
-    Settings,
     finish,
 )
-from rq_benchmark.scheduling.jobs import Job, Outcome
+from rq_benchmark.records.settings import Settings
+from rq_benchmark.runs.identity import check_folder
+from rq_benchmark.scheduling.jobs import Job, Order, Outcome
 from rq_benchmark.scheduling.processes import Worker
-from rq_benchmark.scheduling.worker import Order
 
 # In the worker's scratch folder. Under _OWN, a user's files lie at their paths on the client.
 _RUN, _SOURCE, _OWN = "run", "source.npz", "own"
@@ -58,15 +53,8 @@ class OwnFiles(Struct, frozen=True):
     files: dict[str, bytes]
 
 
-def _versions() -> dict[str, str]:
-    code = sha256()
-    for package in (rq_agent, rq_baselines, rq_benchmark):
-        for path in sorted(Path(str(package.__file__)).parent.rglob("*.py")):
-            code.update(path.read_bytes())
-    return {"rqbench's code": code.hexdigest()[:12], "ALE": version("ale-py")}
-
-
-VERSIONS = _versions()  # now, so that a worker left running through an upgrade is noticed
+# Read now, so that a worker left running through an upgrade is noticed.
+VERSIONS = {"rqbench": version("rqbench"), "ALE": version("ale-py")}
 
 
 def own_files(settings: Settings, read: Callable[[Path], bytes]) -> OwnFiles:
@@ -81,7 +69,7 @@ def own_files(settings: Settings, read: Callable[[Path], bytes]) -> OwnFiles:
         source, _, attribute = name.rpartition(":")
         if not source.lower().endswith(".py"):
             return name  # built in, or in an installed module
-        texts = loaded_files(source)
+        texts = load(source).texts
         files.update({_on_worker(path): text for path, text in texts.items()})
         return f"{_on_worker(next(iter(texts)))}:{attribute}"
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.speed.made_up import TOOLS
 
 _RQBENCH = "import sys; from rq_benchmark.cli import main; sys.exit(main())"

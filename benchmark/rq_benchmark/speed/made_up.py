@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from rq_agent.files import write
-from rq_agent.stored import write_json
-from rq_benchmark.experiment import Experiment, Train, Transfer
+from rq_agent.support.files import write
+from rq_agent.support.stored import write_json
 from rq_benchmark.plan import PLAN, Plan, make_plan, run_folder
-from rq_benchmark.records import RECORD, Evaluation, Logged, Record, Settings, write_episodes
+from rq_benchmark.plan.experiment import Experiment, Train, Transfer
+from rq_benchmark.records.folder import RECORD, Evaluation, Logged, Record, write_episodes
+from rq_benchmark.records.settings import Settings
 
 type Input = tuple[str, list[str]]  # its size in words, and the command's arguments
 

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from tabulate import tabulate
 
-from rq_agent.games import load_game
-from rq_benchmark.agents import agent_class
-from rq_benchmark.progress import bar
-from rq_benchmark.records import MAX_FRAMES, Settings, check_range
-from rq_benchmark.speed.agents import agent_speed
+from rq_agent.perception.games import load_game
+from rq_benchmark.display.progress import bar
+from rq_benchmark.evaluation.agents import agent_class
+from rq_benchmark.records.settings import MAX_FRAMES, Settings, check_range
+from rq_benchmark.speed.agent_speed import agent_speed
 from rq_benchmark.speed.commands import help_start_up, tool_speeds, training_start_up
-from rq_benchmark.speed.detectors import detector_speed, fitted_speed
+from rq_benchmark.speed.detector_speed import detector_speed, fitted_speed
 from rq_benchmark.speed.made_up import TOOLS
 
 _LONG_RUN = 4_000_000

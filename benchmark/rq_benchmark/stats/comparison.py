@@ -1,11 +1,12 @@
 """Two arms of curves, compared on every measure."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 
-from rq_agent.errors import InputError, refuse_idle
+from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.stats import measures
 from rq_benchmark.stats.curves import Curve, check_alike, common_span
 from rq_benchmark.stats.inference import (
@@ -81,7 +82,8 @@ def compare(
     curves = [*scratch, *transfer]
     _check_options(curves)
     start, end = common_span(curves, budget)
-    notes = _check_copies(scratch, transfer, end) + _span_notes(curves, start, end, budget)
+    notes = _check_versions(scratch[0], transfer[0])
+    notes += _check_copies(scratch, transfer, end) + _span_notes(curves, start, end, budget)
 
     areas = [np.array([measures.area(curve, start, end) for curve in arm]) for arm in arms]
     verdict, test = judge(areas[0], areas[1], alpha, margin)
@@ -121,6 +123,27 @@ def compare(
         transfer_read=_reading(transfer),
         notes=notes + secondary_notes,
     )
+
+
+def _check_versions(one: Curve, other: Curve) -> list[str]:
+    """A part may have two versions only if it is the part under test: nothing else differs."""
+    if not (one.origin and other.origin):
+        return []
+    olds, news = one.origin.parts, other.origin.parts
+    differing = {k: (olds[k], news[k]) for k in olds if news.get(k, olds[k]) != olds[k]}
+    # One edit to a user's file changes the digest of each part in it.
+    tested = {"own" if re.search(r"-v\w{16}$", old) else k for k, (old, _) in differing.items()}
+    notes = [
+        f"{kind} is {old} in the first arm and {new} in the second"
+        for kind, (old, new) in differing.items()
+        if old.rpartition("-v")[0] == new.rpartition("-v")[0] != ""
+    ]
+    if notes and len(tested) > 1:
+        raise InputError(
+            f"The {notes[0]}, and the arms differ in more than that: {', '.join(differing)}. "
+            "Run one arm again, so that only the part under test differs."
+        )
+    return [f"The {note}." for note in notes]
 
 
 def _check_options(curves: Sequence[Curve]) -> None:

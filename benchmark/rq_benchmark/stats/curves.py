@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 
 type Floats = NDArray[np.float64]
 
@@ -26,6 +26,7 @@ class Origin(NamedTuple):
     read_as: str
     left_out: Sequence[str]
     used: Mapping[str, bool]  # for each option that was given, whether its arm had a use for it
+    parts: Mapping[str, str] = {}  # by kind, as in rq-v1
 
 
 class Curve:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.inference import MeanTest, compare_means, runs_for_power
 

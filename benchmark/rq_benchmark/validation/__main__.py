@@ -1,6 +1,6 @@
 """Records the packaged scenes again."""
 
-from rq_agent.games import GAMES
+from rq_agent.perception.games import GAMES
 from rq_benchmark.validation.recorded import record
 
 record(tuple(GAMES))

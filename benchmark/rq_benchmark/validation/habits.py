@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rq_agent.errors import unknown
+from rq_agent.perception.scene import HEADINGS
 from rq_agent.relations import Status, Thing, World
 from rq_agent.relations.purity import CURE, answered_twice, two_answers
 from rq_agent.relations.relation import Relation
-from rq_agent.scene import HEADINGS
+from rq_agent.support.errors import unknown
 from rq_benchmark.validation.findings import Finding, about
 from rq_benchmark.validation.search import NOT_THINGS
 

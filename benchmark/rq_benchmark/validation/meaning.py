@@ -5,10 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from rq_agent.perception.scene import KIND, VX, VY, WALL, X0, X1, Y0, Y1, Scene
 from rq_agent.relations import RelationSet
 from rq_agent.relations.grounding import Grounder
 from rq_agent.relations.relation import Relation
-from rq_agent.scene import KIND, VX, VY, WALL, X0, X1, Y0, Y1, Scene
 from rq_benchmark.validation.findings import Finding, InPlay, about
 from rq_benchmark.validation.recorded import recording
 

@@ -7,11 +7,11 @@ from textwrap import wrap
 import numpy as np
 from PIL import ImageDraw
 
-from rq_agent.files import write
+from rq_agent.perception.scene import HEIGHT, WALL, WIDTH, X0, X1, Y0, Y1
 from rq_agent.relations import World
 from rq_agent.relations.views import spell
-from rq_agent.scene import HEIGHT, WALL, WIDTH, X0, X1, Y0, Y1
-from rq_benchmark import drawing
+from rq_agent.support.files import write
+from rq_benchmark.labelling import overlay
 from rq_benchmark.validation.staging import Stage
 
 _TRAIL = 4  # decisions of motion that a line shows
@@ -26,18 +26,18 @@ def draw(stage: Stage, sketch: World, caption: str, path: Path) -> Path:
         if shown.min() < 0 or shown.max() > size:
             objects[:, edges] += (size - shown.min() - shown.max()) // 2
     labels = ["a wall" if kind == "wall" else kind for kind in stage.kinds]  # "wall" is unlabelled
-    screen = drawing.draw_boxes(None, [(labels[row[0]], row[1:5]) for row in objects.tolist()])
+    screen = overlay.draw_boxes(None, [(labels[row[0]], row[1:5]) for row in objects.tolist()])
     pen = ImageDraw.Draw(screen)
     for kind, x0, y0, x1, y1, vx, vy in objects.tolist():
         line = np.cumsum([[(x0 + x1) / 2, (y0 + y1) / 2], [_TRAIL * vx, _TRAIL * vy]], axis=0)
-        pen.line((drawing.SCALE * line).ravel().tolist(), drawing.ink(stage.kinds[kind]), 2)
+        pen.line((overlay.SCALE * line).ravel().tolist(), overlay.ink(stage.kinds[kind]), 2)
     lines = [*wrap(caption, 66), *wrap(spell(sketch), 66)]
-    step = drawing.TEXT_SIZE + 4
-    picture = drawing.blank(screen.width, screen.height + step * len(lines) + 2 * _MARGIN)
+    step = overlay.TEXT_SIZE + 4
+    picture = overlay.blank(screen.width, screen.height + step * len(lines) + 2 * _MARGIN)
     picture.paste(screen)
-    ImageDraw.Draw(picture).rectangle((0, 0, screen.width - 1, screen.height), None, drawing.FAINT)
+    ImageDraw.Draw(picture).rectangle((0, 0, screen.width - 1, screen.height), None, overlay.FAINT)
     for number, text in enumerate(lines):
-        drawing.write(picture, _MARGIN, screen.height + _MARGIN + step * number, text)
+        overlay.write(picture, _MARGIN, screen.height + _MARGIN + step * number, text)
     png = BytesIO()
     picture.save(png, "PNG")
     free, number = path, 1

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rq_agent.scene import KIND, KINDS, Scene
-from rq_agent.stored import Stored, read_archive, write_archive
+from rq_agent.perception.scene import KIND, KINDS, Scene
+from rq_agent.support.stored import Stored, read_archive, write_archive
 
 PATH = Path(__file__).with_name("scenes.npz")
 SCENES = 500  # a game
@@ -57,10 +57,10 @@ def record(games: tuple[str, ...], path: Path = PATH, frames: int = FRAMES) -> N
 
 
 def _play(game: str, frames: int) -> tuple[list[Scene], tuple[str, ...]]:
-    from rq_agent.episode import play
-    from rq_benchmark.identity import identify
-    from rq_benchmark.records import Settings
-    from rq_benchmark.run import Run
+    from rq_agent.env.episode import play
+    from rq_benchmark.records.settings import Settings
+    from rq_benchmark.runs.identity import identify
+    from rq_benchmark.runs.run import Run
 
     run = Run(
         identify(Settings(game=game, agent="rq-net", frames=frames, seed=SEED), None).settings
@@ -69,10 +69,10 @@ def _play(game: str, frames: int) -> tuple[list[Scene], tuple[str, ...]]:
     scenes: list[Scene] = []
 
     def keep(*_: object) -> None:
-        scene = environment.tracker.scene
+        scene = environment.perception.scene
         if len(scene.objects):
             scenes.append(scene._replace(objects=scene.objects.copy()))
 
     while frames > 0:
         frames -= play(environment, agent, agent.learn, frames, keep).frames
-    return scenes, environment.tracker.kinds
+    return scenes, environment.perception.kinds

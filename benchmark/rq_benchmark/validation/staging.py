@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from rq_agent.actions import JOYSTICK, ON_SCREEN
+from rq_agent.perception.scene import AGENT, HEADINGS, LEFT, UP, VX, VY, WALL, X0, X1, Y0, Y1, Scene
 from rq_agent.relations.geometry import Geometry
 from rq_agent.relations.views import LOOKAHEAD, OPEN, Status, Thing, Walls, World
-from rq_agent.scene import AGENT, HEADINGS, LEFT, UP, VX, VY, WALL, X0, X1, Y0, Y1, Scene
 
 _THICK = 3  # a wall's pixels
 

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from rq_agent.errors import InputError
-from rq_agent.references import resolve
+from rq_agent.agent import declared
 from rq_agent.relations import RELATION_SETS, RelationSet, load_relations
+from rq_agent.support.errors import InputError
+from rq_agent.support.references import resolve
 from rq_benchmark import stats
-from rq_benchmark.agents import agent_class
-from rq_benchmark.experiment import Experiment, Train
+from rq_benchmark.evaluation.agents import agent_class
 from rq_benchmark.plan import make_plan, run_folder
-from rq_benchmark.records import check_range
+from rq_benchmark.plan.experiment import Experiment, Train
+from rq_benchmark.records.settings import check_range
 from rq_benchmark.scheduling.runner import run_plan
 
 ARMS = ("without", "with")
@@ -38,7 +39,7 @@ def trial(
     if load_relations(relations) is load_relations(against):
         raise InputError(f"{relations} and {against} are one set. Give --against another.")
     one_mirrors = bool(load_relations(relations).mirror) != bool(load_relations(against).mirror)
-    if one_mirrors and "mirror" in getattr(agent_class(settings["agent"]), "parameters", {}):
+    if one_mirrors and "mirror" in declared(agent_class(settings["agent"])).parameters:
         settings["parameters"] = {"mirror": 0}  # or the verdict would be about mirroring too
     blocks = [
         Train(name=name, relations=each, evaluate_at=[], **settings)

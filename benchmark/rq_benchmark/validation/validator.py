@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rq_agent.errors import InputError, choose
 from rq_agent.relations import RelationSet, World, load_relations
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.views import Thing, spell
 from rq_agent.relations.watchdog import patience
+from rq_agent.support.errors import InputError, choose
 from rq_benchmark.validation import habits, meaning
 from rq_benchmark.validation.checks import Check, form_check, law_checks, relations_in
 from rq_benchmark.validation.findings import Finding, InPlay, Report, about, describe

@@ -1,6 +1,6 @@
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_baselines.published import AGENTS, published, published_score
 
 GAMES = ["riverraid", "chopper_command", "seaquest", "demon_attack", "phoenix", "space_invaders"]

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from rq_agent import rewards
-from rq_agent.games import GAMES
+from rq_agent.env import rewards
+from rq_agent.perception.games import GAMES
 from rq_benchmark.cli import main
 from rq_benchmark.regression import exact, lesson, recordings, stages
 from rq_benchmark.regression.pins import holds, sketch

@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 
 from rq_agent.actions import MIRRORED_ACTION
-from rq_agent.detectors.fast import FastDetector
-from rq_agent.emulator import Emulator
-from rq_agent.environment import Environment
+from rq_agent.env.emulator import Emulator
+from rq_agent.env.environment import Environment
 from rq_agent.learners import LEARNERS, rq
 from rq_agent.learners.causal_model import CausalModel
+from rq_agent.perception.detectors.fast import FastDetector
+from rq_agent.perception.scene import KIND
 from rq_agent.relations import Thing, paper
-from rq_agent.scene import KIND
-from rq_benchmark.agents import agent_class
+from rq_benchmark.evaluation.agents import agent_class
 
 
 @pytest.fixture

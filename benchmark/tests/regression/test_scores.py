@@ -3,13 +3,15 @@ import shutil
 
 import pytest
 
-from rq_agent import rewards
+from rq_agent.env import rewards
 from rq_benchmark.cli import main
 from rq_benchmark.plan import load_plan
-from rq_benchmark.records import EPISODES, Settings
-from rq_benchmark.regression import exact, scores
+from rq_benchmark.records.folder import EPISODES
+from rq_benchmark.records.settings import Settings
+from rq_benchmark.regression import exact
+from rq_benchmark.regression import pool as scores
+from rq_benchmark.runs.training import train
 from rq_benchmark.scheduling.runner import run_plan
-from rq_benchmark.training import train
 
 ARM = "rq-riverraid"
 PROFILE = """

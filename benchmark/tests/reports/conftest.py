@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from rq_agent.stored import write_json
+from rq_agent.support.stored import write_json
 from rq_benchmark.plan import PLAN, load_plan, run_folder
-from rq_benchmark.records import RECORD, Evaluation, Logged, Record, write_episodes
+from rq_benchmark.records.folder import RECORD, Evaluation, Logged, Record, write_episodes
 
 EPISODE_FRAMES = 2_500
 

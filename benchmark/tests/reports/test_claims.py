@@ -1,6 +1,6 @@
 import pytest
 
-from rq_benchmark.reports.claims import judge_claims
+from rq_benchmark.reports.paper.claims import judge_claims
 from rq_benchmark.reports.results import read_results
 from rq_benchmark.reports.transfer import ratio_table, transfers
 

@@ -3,10 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from rq_agent.errors import InputError
-from rq_agent.stored import write_json
+from rq_agent.learners.causal_graph import Edge
+from rq_agent.support.errors import InputError
+from rq_agent.support.stored import write_json
 from rq_benchmark.plan import load_plan
-from rq_benchmark.records import RECORD, Edge, read_record
+from rq_benchmark.records.folder import RECORD, read_record
 from rq_benchmark.reports import write_report
 from rq_benchmark.reports.contests import block_contests, part_contests
 from rq_benchmark.reports.results import read_results

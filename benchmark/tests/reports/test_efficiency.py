@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from rq_agent.games import GAMES
+from rq_agent.perception.games import GAMES
 from rq_baselines.published import STICKY_LEARNERS, published
 from rq_benchmark.plan import run_folder
-from rq_benchmark.records import Logged, write_episodes
+from rq_benchmark.records.folder import Logged, write_episodes
 from rq_benchmark.reports.efficiency import efficiency_figure
 from rq_benchmark.reports.results import read_results
 

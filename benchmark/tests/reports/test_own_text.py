@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from rq_agent.games import GAMES
-from rq_benchmark.records import Logged, write_episodes
+from rq_agent.perception.games import GAMES
+from rq_benchmark.records.folder import Logged, write_episodes
 from rq_benchmark.reports import latex, write_report
 
 ODD = r"Linearβ Ωά Ñandú íç ẞ 中文 🙂 Ж #$%&_{}\^~<>|`-- [x]* " + '"'

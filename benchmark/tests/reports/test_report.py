@@ -11,7 +11,7 @@ import pytest
 
 from rq_benchmark.cli import main
 from rq_benchmark.reports import write_report
-from rq_benchmark.reports.figures import running_mean
+from rq_benchmark.reports.paper.figures import running_mean
 
 OWN = """
 title = "<script>x</script> *mine*"

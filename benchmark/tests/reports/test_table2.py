@@ -5,11 +5,11 @@ from statistics import fmean, stdev
 import pytest
 
 from rq_baselines.published import published_score
-from rq_benchmark.records import Logged, write_episodes
+from rq_benchmark.records.folder import Logged, write_episodes
 from rq_benchmark.reports import tables
+from rq_benchmark.reports.paper.sentences import against_bbf, describe
+from rq_benchmark.reports.paper.table2 import game_table, table2_rows
 from rq_benchmark.reports.results import read_results
-from rq_benchmark.reports.sentences import against_bbf, describe
-from rq_benchmark.reports.table2 import game_table, table2_rows
 
 GAMES = ["riverraid", "chopper_command", "seaquest", "demon_attack", "phoenix", "space_invaders"]
 

@@ -2,7 +2,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats import Comparison, Curve, compare, holm, render
 
 

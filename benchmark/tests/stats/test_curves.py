@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats import Curve, band, measures
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats import compare_means, holm
 from rq_benchmark.stats.inference import smallest_p
 from rq_benchmark.stats.verdict import judge

@@ -4,7 +4,7 @@ from time import strftime
 
 import pytest
 
-from rq_benchmark.main_job import benchmark
+from rq_benchmark.api import benchmark
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,8 @@
 import pytest
 
 from rq_benchmark.plan import load_plan
-from rq_benchmark.regression import drops, exact, scores
+from rq_benchmark.regression import drops, exact
+from rq_benchmark.regression import pool as scores
 from rq_benchmark.regression.stages import STAGES
 
 pytestmark = pytest.mark.benchmark

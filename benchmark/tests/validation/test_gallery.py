@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from rq_agent.references import resolve
 from rq_agent.relations import RELATION_SETS
+from rq_agent.support.references import resolve
 from rq_benchmark.validation import assert_valid, validate
 
 GALLERY = Path(__file__).with_name("gallery.py")

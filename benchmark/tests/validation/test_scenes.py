@@ -5,11 +5,11 @@ from dataclasses import astuple, replace
 import pytest
 
 from rq_agent.actions import MIRRORED_ACTION
-from rq_agent.games import GAMES
+from rq_agent.perception.games import GAMES
+from rq_agent.perception.scene import AGENT, KIND, LEFT, RIGHT, UP, VX, WIDTH, X0, X1
 from rq_agent.relations import Status, Thing, Walls, World
 from rq_agent.relations.mirror import mirrored
 from rq_agent.relations.probes import fixed_views
-from rq_agent.scene import AGENT, KIND, LEFT, RIGHT, UP, VX, WIDTH, X0, X1
 from rq_benchmark.validation.recorded import SCENES, record, recording
 from rq_benchmark.validation.staging import Stage, sketch_of
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from rq_agent.errors import InputError
 from rq_agent.relations import Thing, load_relations
 from rq_agent.relations.fingerprint import fingerprints
+from rq_agent.support.errors import InputError
 from rq_benchmark.api import Settings, train
 from rq_benchmark.cli import main
 from rq_benchmark.validation import validate

@@ -1,7 +1,7 @@
 import pytest
 
-from rq_agent.errors import InputError
 from rq_agent.relations import PAPER, RelationSet, Status, Thing, exclusive, implies
+from rq_agent.support.errors import InputError
 from rq_benchmark.validation import validate
 
 CALLS = []

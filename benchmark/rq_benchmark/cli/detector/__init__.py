@@ -2,9 +2,9 @@
 
 from cyclopts import App
 
-from rq_benchmark.cli.detector.errors import errors
+from rq_benchmark.cli.detector.faster_rcnn import import_stock, speed, train
+from rq_benchmark.cli.detector.injection import errors
 from rq_benchmark.cli.detector.labels import dataset, fit, score
-from rq_benchmark.cli.detector.rcnn import import_stock, speed, train
 
 detector = App(name="detector", help="Make labelled frames, learn a detector from them, score it.")
 for command in (dataset, fit, score, train, speed, errors):

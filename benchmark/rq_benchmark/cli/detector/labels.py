@@ -10,7 +10,7 @@ from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.detector.corners import Corners
 
 if TYPE_CHECKING:
-    from rq_benchmark.detectors.records import Accuracy, Score
+    from rq_benchmark.labelling.measurements import Accuracy, Score
 
 
 def dataset(
@@ -40,9 +40,9 @@ def dataset(
     detector
         What labels them. By default, fast.
     """
-    from rq_benchmark.detectors.dataset import make_dataset
-    from rq_benchmark.detectors.manifest import HELD_OUT
-    from rq_benchmark.progress import bar
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.labelling.dataset import make_dataset
+    from rq_benchmark.labelling.manifest import HELD_OUT
 
     with bar(f"frames of {game}") as progress:
         made = make_dataset(
@@ -79,7 +79,7 @@ def fit(
     game
         For its playfield. By default, the game that `detector dataset` made the folder from.
     """
-    from rq_benchmark.detectors.fitting import fit_folder
+    from rq_benchmark.labelling.fitting import fit_folder
 
     made = fit_folder(folder, out, game=game, classes=split_classes(classes), corners=corners)
     lines = [
@@ -116,10 +116,10 @@ def score(
     out
         A new .json file to keep the score in.
     """
-    from rq_agent.files import check_new
-    from rq_agent.stored import write_json
-    from rq_benchmark.detectors import scoring
-    from rq_benchmark.progress import bar
+    from rq_agent.support.files import check_new
+    from rq_agent.support.stored import write_json
+    from rq_benchmark.display.progress import bar
+    from rq_benchmark.labelling import scoring
 
     if out:
         check_new(out)
@@ -139,7 +139,7 @@ def score(
 
 
 def _score_text(found: Score) -> str:
-    from rq_benchmark.detectors.scoring import REACH
+    from rq_benchmark.labelling.scoring import REACH
 
     frames = "held-out frames" if found.held_out else "frames, which it may have learned from"
     lines = [
@@ -169,7 +169,7 @@ def _score_text(found: Score) -> str:
 
 
 def _as_read(corners: dict[str, int], difficult: int) -> Iterator[str]:
-    from rq_benchmark.detectors.conventions import corners_sentence
+    from rq_benchmark.labelling.conventions import corners_sentence
 
     yield corners_sentence(corners)
     if difficult:

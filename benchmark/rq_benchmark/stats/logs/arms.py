@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rq_agent.errors import InputError, unknown
-from rq_benchmark.records import EPISODES, check_range
+from rq_agent.support.errors import InputError, unknown
+from rq_benchmark.records.folder import EPISODES
+from rq_benchmark.records.settings import check_range
 from rq_benchmark.stats.curves import LARGEST, Curve, Origin
 from rq_benchmark.stats.logs import dashboards, own, plain, sb3
 from rq_benchmark.stats.logs.log import Counts, Log, Options, Rows
@@ -117,7 +118,7 @@ def _curve(log: Log, rows: Rows | None, skip: int | None, origin: Origin) -> Cur
         start=start,
         snapshots=rows == "snapshots",
         conditions={**log.conditions, "unit": unit},
-        origin=origin._replace(read_as=read_as),
+        origin=origin._replace(read_as=read_as, parts=log.parts),
     )
 
 

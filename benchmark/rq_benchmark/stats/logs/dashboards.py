@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.logs.log import RUN_COLUMNS, Log, Options, metric_log, unit_of
 from rq_benchmark.stats.logs.sheet import Sheet, plain_name

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.logs.sheet import Sheet, plain_name
 
@@ -56,6 +56,7 @@ class Log:
     source_frames: int = 0
     budget: int | None = None
     whole: bool = False  # it is known to hold every episode from frame 0
+    parts: dict[str, str] = field(default_factory=dict)  # with their versions, if a record has them
 
 
 def unit_of(heading: str) -> str:

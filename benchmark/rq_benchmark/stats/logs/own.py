@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from rq_agent.errors import InputError
-from rq_benchmark.records import CHECKPOINT, EPISODES, RECORD, STARTED, read_record
+from rq_agent.support.errors import InputError
+from rq_benchmark.records.folder import CHECKPOINT, EPISODES, RECORD, STARTED, read_record
 from rq_benchmark.stats.logs.log import EPISODE_SCORES, KIND, Log, pick
 from rq_benchmark.stats.logs.sheet import possible_sheets
 
@@ -31,7 +31,7 @@ def read_run(folder: Path) -> Log:
     settings = {key: str(value) for key, value in msgspec.to_builtins(record.settings).items()}
     first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
     start = "a source policy" if record.source_frames else "none"
-    code = {f"versions of {what}": digest for what, digest in record.digests.items()}
+    code = {f"versions of the {kind}": part for kind, part in record.parts.items()}
     return Log(
         str(folder),
         frames,
@@ -45,4 +45,5 @@ def read_run(folder: Path) -> Log:
         source_frames=record.source_frames,
         budget=record.frames,
         whole=True,
+        parts=record.parts | {"start": f"{start}, {settings['shuffle']}, {settings['only']}"},
     )

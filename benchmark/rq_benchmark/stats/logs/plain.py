@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.logs.log import (
     ARM_LABELS,

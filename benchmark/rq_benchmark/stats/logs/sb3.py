@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats.curves import Floats
 from rq_benchmark.stats.logs.log import (
     EPISODE_SCORES,

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rq_agent.errors import InputError
-from rq_agent.files import check_size
+from rq_agent.support.errors import InputError
+from rq_agent.support.files import check_size
 from rq_benchmark.stats.curves import LARGEST, Floats
 
 MAX_BYTES = 200 * 10**6

@@ -4,7 +4,7 @@ import zlib
 import numpy as np
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.cli import main
 from rq_benchmark.stats import compare, read_curves
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats import compare, read_curves
 
 TENSORBOARD = "Wall time,Step,Value"

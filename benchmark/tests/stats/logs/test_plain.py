@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.cli import main
 from rq_benchmark.stats import Curve, compare, read_curves
 

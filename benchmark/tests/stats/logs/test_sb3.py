@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from rq_agent.errors import InputError
+from rq_agent.support.errors import InputError
 from rq_benchmark.stats import compare, read_curves, render
 
 PROGRESS = "rollout/ep_rew_mean,time/fps,time/total_timesteps,eval/mean_reward"

@@ -1,1 +1,0 @@
-"""Labelled frames, detectors learned from them, and their scores."""

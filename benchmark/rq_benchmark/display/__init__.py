@@ -1,0 +1,1 @@
+"""Counts, CSV and progress bars, as people see them."""

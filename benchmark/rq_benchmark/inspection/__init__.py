@@ -1,0 +1,1 @@
+"""What `watch` and `explain` do."""

@@ -1,0 +1,1 @@
+"""Labelled frames, and fitting, training and scoring detectors on them."""

@@ -1,0 +1,1 @@
+"""One run: its identity, its state, and its life in a folder."""

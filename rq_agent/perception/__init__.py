@@ -1,0 +1,1 @@
+"""From a screen to a scene: game descriptions, detectors and the tracker."""

@@ -1,0 +1,1 @@
+"""What the other folders share: files, errors, users' code and compiling."""
