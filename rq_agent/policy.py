@@ -12,6 +12,7 @@ from rq_agent.actions import ACTIONS
 from rq_agent.agent import Arrays
 from rq_agent.env.choices import Choices
 from rq_agent.env.environment import Environment
+from rq_agent.env.readings import of_relations
 from rq_agent.env.spec import Spec
 from rq_agent.relations.fingerprint import alike, fingerprints
 from rq_agent.relations.relation_set import RelationSet
@@ -57,7 +58,7 @@ class Vocabulary(Struct, frozen=True, kw_only=True):
 
 
 class Origin(Choices, frozen=True, kw_only=True):
-    format: int = 1
+    format: int = 2  # 2 added the flavour and the reading; without them, the defaults hold
     agent: str
     game: str
     parameters: dict[str, float]
@@ -67,7 +68,9 @@ class Origin(Choices, frozen=True, kw_only=True):
 
     def for_play(self, **changes: Any) -> Choices:
         """Its choices without the reward, which frozen play has no use for."""
-        return Choices(**self.choices() | {"reward": "score"} | changes)
+        same_set = changes.get("relations", self.relations) == self.relations
+        reading = of_relations(self.reading) if same_set else {}
+        return Choices(**self.choices(reward="score", reading=reading) | changes)
 
 
 @dataclass(frozen=True)

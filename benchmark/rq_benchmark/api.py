@@ -6,6 +6,7 @@ from rq_agent.support.errors import InputError, folded, refuse_idle
 from rq_benchmark.evaluation import Progress, evaluate
 from rq_benchmark.labelling.frames import detect
 from rq_benchmark.plan import load_plan
+from rq_benchmark.plan.sweeps import with_winners
 from rq_benchmark.records.folder import Evaluation, Record, read_record
 from rq_benchmark.records.settings import EVALUATION_EPISODES, Settings
 from rq_benchmark.reports import Report, write_report
@@ -64,6 +65,8 @@ def benchmark(
     folder = Path("runs", Path(folded(str(profile))).stem) if out is None else Path(out)
     check_pages(folder)
     failures = run_plan(plan, folder, workers, scheduler=scheduler)
+    if (whole := with_winners(plan, folder)) != plan:
+        failures = run_plan(whole, folder, workers, scheduler=scheduler)
     report = write_report(folder)
     if failures:
         raise FailedRunsError(failures, report)

@@ -5,48 +5,58 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from rq_agent.env.choices import Choices
-from rq_agent.env.emulator import Emulator
+from rq_agent.env.emulator import Emulator, Flavour
 from rq_agent.env.environment import Environment
 from rq_agent.env.protocols import PROTOCOLS, Protocol
-from rq_agent.env.rewards import REWARDS, Shaping
+from rq_agent.env.readings import complete_reading, relations_in, reward_maker
+from rq_agent.env.rewards import Reward
 from rq_agent.perception.detectors import Detector, detector_maker
-from rq_agent.perception.games import Game, load_game
+from rq_agent.perception.games import Game, game_id, load_game
 from rq_agent.perception.scene import KINDS
 from rq_agent.perception.tracker import Tracker
-from rq_agent.relations import RelationSet, load_relations
+from rq_agent.relations import RelationSet
 from rq_agent.support.errors import InputError, choose
 
 
 @dataclass(frozen=True)
 class Spec:
     name: str  # of the game
-    choices: Choices
+    choices: Choices  # with every default spelled out
     game: Game
+    flavour: Flavour
     protocol: Protocol
     relations: RelationSet
-    reward: Shaping | None
+    new_reward: Callable[[], Reward]
     new_detector: Callable[[], Detector]
 
     @classmethod
     def of(cls, game: str, choices: Choices, relations: RelationSet | None = None) -> Self:
         """`relations` stands in for the set that `choices` names."""
         described = load_game(game)
+        flavour = Flavour(choices.mode, choices.difficulty).checked(described.rom)
         protocol = choose("protocol", choices.protocol, PROTOCOLS)
-        relations = relations or load_relations(choices.relations or "paper")
-        reward = choose("reward", choices.reward or "score", REWARDS)
+        if choices.evaluation_epsilon is not None:
+            protocol = replace(protocol, evaluation_epsilon=choices.evaluation_epsilon)
+        reading = complete_reading(choices)
+        relations = relations or relations_in(choices.relations or "paper", reading)
+        reward = reward_maker(choices.reward or "score", reading)
         detector = detector_maker(choices.detector, described, needed=bool(relations.atoms))
-        return cls(game, choices, described, protocol, relations, reward, detector)
+        choices = Choices(**choices.choices(reading=reading, **flavour._asdict()))
+        return cls(
+            game_id(game), choices, described, flavour, protocol, relations, reward, detector
+        )
 
     def unpaid(self) -> Self:
         """For frozen play, which has no use for a shaped reward."""
-        return replace(self, reward=None)
+        return replace(self, new_reward=reward_maker("score", {}))
 
     def environment(self, seed: int, frozen: bool = False) -> Environment:
         """With `frozen`, a perception that learns stays as it is."""
-        return Environment(self.relations, self.reward, self.emulator(seed), self.tracker(frozen))
+        parts = self.new_reward(), self.emulator(seed), self.tracker(frozen)
+        return Environment(self.relations, *parts)
 
     def emulator(self, seed: int) -> Emulator:
-        return Emulator(self.game.rom, self.protocol, seed)
+        return Emulator(self.game.rom, self.protocol, seed, self.flavour)
 
     def tracker(self, frozen: bool = False) -> Tracker:
         game, detector, name = self.game, self.new_detector(), self.choices.detector

@@ -24,6 +24,8 @@ class RQ:
         "alpha": Parameter(0.1),
         "gamma": Parameter(0.6),
         "epsilon": Parameter(0.1),
+        "initial_q": Parameter(0, -1000, 1000),
+        "initial_spread": Parameter(0, 0, 1000),  # each Q-value starts up to this much higher
     }
     by_relation: tuple[str, ...] = ("q", "visits")
 
@@ -33,7 +35,10 @@ class RQ:
         self.epsilon = 0.0 if setup.frozen else parameters["epsilon"]
         self.random = setup.rng.random
         self.shape = r_state_shape(setup.relations)
-        self.q: Table = np.zeros((self.shape[0] * self.shape[1], len(ACTIONS)))
+        size = self.shape[0] * self.shape[1], len(ACTIONS)
+        self.q: Table = np.full(size, parameters["initial_q"])
+        if spread := parameters["initial_spread"]:
+            self.q += spread * np.random.default_rng(setup.rng.getrandbits(64)).random(size)
         self.visits = np.zeros(self.q.shape, np.int64)  # a rule's support; it steers nothing
         self.policy: Arrays = {"q": self.q, "visits": self.visits}
         self.memory: Arrays = {}

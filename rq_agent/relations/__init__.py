@@ -31,6 +31,7 @@ __all__ = [
 RELATION_SETS = {
     "paper": "rq_agent.relations.paper:PAPER",
     "paper-split": "rq_agent.relations.paper:PAPER_SPLIT",
+    "paper-tuned": "rq_agent.relations.paper:PAPER_TUNED",
     "rich": "rq_agent.relations.rich:RICH",
 }
 

@@ -39,12 +39,14 @@ _FIRST_LOOKAHEAD = FIELDS[Walls].index("left_12")
 class Geometry:
     def __init__(self, frame: str, kinds: Sequence[str]) -> None:
         self.rows: Rows = np.zeros((FIRST_THING_ROW + MAX_BOXES, _COLUMNS), np.int32)
+        self.count = 0  # of the rows in use
         self._turns = frame == "heading"
         self._names = {Thing: kinds, Status: HEADINGS}  # what each view's first field indexes
 
     def measure(self, scene: Scene) -> int:
         """Fill `rows`, and return how many there are: none while the agent is off screen."""
-        return _measure(self.rows, self._turns, *scene)
+        self.count = _measure(self.rows, self._turns, *scene)
+        return self.count
 
     def values(self, view: type, row: int) -> list[Any]:
         """A row's fields, as the view spells them."""

@@ -38,7 +38,7 @@ class Grounder:
     """Grounds sets in the first one's frame. Each set's atoms are numbered on from the last's."""
 
     def __init__(self, *sets: RelationSet, kinds: Sequence[str] = KINDS) -> None:
-        self._geometry = Geometry(sets[0].frame, kinds)
+        self.geometry = Geometry(sets[0].frame, kinds)
         relations = [relation for each in sets for relation in each.relations]
         first_atoms = accumulate((len(relation.atoms) for relation in relations), initial=0)
         numbered = list(zip(relations, first_atoms, strict=False))
@@ -56,8 +56,8 @@ class Grounder:
         self._watched = {view: _watched(view, self._calls) for view in FIELDS}
 
     def __call__(self, scene: Scene) -> Atoms:
-        count = self._geometry.measure(scene)
-        rows = self._geometry.rows
+        count = self.geometry.measure(scene)
+        rows = self.geometry.rows
         atoms = _look_up(self._trees, self._plan, rows, count, self._answers)
         if len(atoms) and atoms[0] < 0:
             calls = self._ask(atoms.tolist())
@@ -65,7 +65,7 @@ class Grounder:
         if next(self._audit_due):
             self._audit(count)
         if self._whole_scene and count:
-            world = self._geometry.world(count)
+            world = self.geometry.world(count)
             answers = [(relation(world), first) for relation, first in self._whole_scene]
             more = [first + answer for answer, first in answers if answer != NO_ATOM]
             atoms = np.array(sorted(atoms.tolist() + more), np.int32)
@@ -76,7 +76,7 @@ class Grounder:
         for number, relation in self._audited:
             first = _ROW_OF[relation.view]
             for row in range(first, count if relation.view is Thing else min(first + 1, count)):
-                view = relation.view(*self._geometry.values(relation.view, row))
+                view = relation.view(*self.geometry.values(relation.view, row))
                 if relation(view) != self._answers[row, number]:
                     raise impure(relation, view)
 
@@ -89,7 +89,7 @@ class Grounder:
             relation = self._cached[number]
             if row != last_row:
                 view: View = object.__new__(self._watched[relation.view])
-                object.__setattr__(view, "_values", self._geometry.values(relation.view, row))
+                object.__setattr__(view, "_values", self.geometry.values(relation.view, row))
                 last_row = row
             calls.append(~place)
             calls.append(~(relation(view) - NO_ATOM))

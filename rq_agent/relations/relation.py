@@ -86,12 +86,9 @@ class Relation:
         )
 
     def _annotated_view(self) -> type:
-        # A name that is imported only for type checkers comes as a ForwardRef.
         signature = inspect.signature(self.function, annotation_format=Format.FORWARDREF)
         first = next(iter(signature.parameters.values()), None)
-        hint = first.annotation if first else ""
-        name = getattr(hint, "__forward_arg__", None) or getattr(hint, "__name__", str(hint))
-        view = _VIEWS.get(name.rpartition(".")[2])
+        view = annotated_view(first) if first else None
         if view is None:
             raise InputError(
                 f"{self.place}: {self.name} does not say what it looks at. "
@@ -105,6 +102,13 @@ class Relation:
                 "its @for_each. To see things, walls and the agent together, take a World."
             ) from None
         return view
+
+
+def annotated_view(parameter: inspect.Parameter) -> type | None:
+    """A name that is imported only for type checkers comes as a ForwardRef."""
+    hint = parameter.annotation
+    name = getattr(hint, "__forward_arg__", None) or getattr(hint, "__name__", str(hint))
+    return _VIEWS.get(name.rpartition(".")[2])
 
 
 def relations_of(function: Definition) -> list[Relation]:

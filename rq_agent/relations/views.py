@@ -7,6 +7,7 @@ set whose frame is "heading" the scene is first turned until the agent faces up,
 
 from dataclasses import dataclass, fields
 from math import hypot
+from typing import Any
 
 OPEN = 200  # the free space reported where no wall is in the way
 LOOKAHEAD = (12, 24, 40, 60)
@@ -97,3 +98,8 @@ def spell(view: object) -> str:
     values = ((field, getattr(view, field.name)) for field in fields(view))
     given = (f"{field.name}={spell(value)}" for field, value in values if value != field.default)
     return f"{type(view).__name__}({', '.join(given)})"
+
+
+def views_in(world: World, view: Any) -> tuple[Any, ...]:
+    parts = {Thing: world.things, Walls: (world.walls,), Status: (world.status,), World: (world,)}
+    return parts[view]

@@ -40,7 +40,7 @@ def _lower_keys(value: Any) -> Any:
     for key, inner in value.items():
         if (lower := key.lower()) in table:
             raise ValueError(f"`{lower}` is given twice")
-        table[lower] = inner if lower == "parameters" else _lower_keys(inner)
+        table[lower] = inner if lower in ("parameters", "values") else _lower_keys(inner)
     return table
 
 

@@ -42,9 +42,12 @@ def evaluate(
     )
     scores = {"mean": result.mean, "sd": result.sd, "scores": result.scores, "seed": frozen.seed}
     game, protocol = frozen.spec.name, frozen.spec.protocol.name
+    task = game + frozen.spec.choices.flavour
     show(
-        f"Mean {result.mean:,.1f}, {spread} ({game}, protocol {protocol}, "
+        f"Mean {result.mean:,.1f}, {spread} ({task}, protocol {protocol}, "
         f"ε {result.epsilon:g}, seed {frozen.seed}).",
-        scores | {"game": game, "protocol": protocol, "epsilon": result.epsilon},
+        scores
+        | {"game": game, "protocol": protocol, "epsilon": result.epsilon}
+        | frozen.spec.flavour._asdict(),
         as_json,
     )

@@ -37,10 +37,10 @@ def explain(
         How many to play, to measure a policy that is no table or model. By default, 5.
     """
     from rq_agent.agent import Setup
+    from rq_agent.env.readings import relations_in
     from rq_agent.learners.rq import RQ
     from rq_agent.learners.rq_causal import RQCausal
     from rq_agent.policy import Policy
-    from rq_agent.relations import load_relations
     from rq_agent.support.files import check_new
     from rq_benchmark.display.progress import bar
     from rq_benchmark.evaluation.agents import frozen_agent, named_by
@@ -57,7 +57,9 @@ def explain(
     if graph:
         check_new(graph, option="--graph")
     saved = Policy.load(policy)
-    relation_set = load_relations(named_by(saved, "relations", playing.relations))
+    relation_set = relations_in(
+        named_by(saved, "relations", playing.relations), saved.origin.reading
+    )
     saved.check(relation_set)
     setup = Setup(relation_set, Random(0), saved.origin.parameters)
     player = frozen_agent(named_by(saved, "agent", playing.agent), setup, saved.arrays, saved.name)

@@ -1,8 +1,8 @@
-"""The options of frozen play, which `evaluate`, `watch` and `explain` share."""
+"""The options that say where and how an agent plays, which several commands share."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -14,36 +14,45 @@ if TYPE_CHECKING:
 
 @Parameter(name="*")  # each field is an option of the command
 @dataclass(frozen=True)
-class Playing:
-    """Where and how a policy plays.
+class Flavoured:
+    mode: Annotated[Count | None, Parameter(help="One of ALE's modes of the game.")] = None
+    difficulty: Annotated[Count | None, Parameter(help="One of ALE's difficulties.")] = None
 
-    Parameters
-    ----------
-    game
-        By default, the policy's own.
-    seed
-        The same seed gives the same episodes in evaluate, watch and explain. By default, 0.
-    protocol
-        paper, machado or dopamine. By default, the policy's own.
-    agent
-        Needed if the policy was trained with an agent of your own.
-    relations
-        Needed if the policy was trained with relations of your own.
-    detector
-        By default, the policy's own.
-    """
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
-    game: str | None = None
-    seed: Count | None = None
-    protocol: str | None = None
-    agent: str | None = None
-    relations: str | None = None
-    detector: str | None = None
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Where(Flavoured):
+    protocol: Annotated[
+        str | None, Parameter(help="paper (the default), paper-deterministic, machado or dopamine.")
+    ] = None
+    evaluation_epsilon: Annotated[
+        float | None, Parameter(help="The share of random actions in frozen play.")
+    ] = None
+    relations: Annotated[
+        str | None,
+        Parameter(help="paper, paper-split, paper-tuned, rich, or your own as file.py:attr."),
+    ] = None
+    detector: Annotated[
+        str | None, Parameter(help="fast, a learned detector's file, or your own as file.py:attr.")
+    ] = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Playing(Where):
+    """A policy supplies what is not given, but your own code must be named again."""
+
+    game: Annotated[str | None, Parameter(help="By default, the policy's own.")] = None
+    seed: Annotated[Count | None, Parameter(help="The same seed gives the same episodes.")] = None
+    agent: Annotated[str | None, Parameter(help="Needed for an agent of your own.")] = None
 
     def frozen(self, policy: str | Path) -> Evaluator:
         from rq_benchmark.evaluation import frozen_play
 
-        return frozen_play(policy, **asdict(replace(self, seed=self.seed or 0)))
+        return frozen_play(policy, **self.given())
 
 
-DEFAULTS = Playing()
+PLAIN, USUAL, DEFAULTS = Flavoured(), Where(), Playing()

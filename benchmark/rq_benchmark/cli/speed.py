@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from rq_agent.support.errors import InputError, choose
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.playing import PLAIN, Flavoured
 
 Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
 
@@ -18,6 +19,7 @@ def speed(
     relations: str | None = None,
     detector: Names = (),
     frames: Count | None = None,
+    flavour: Flavoured = PLAIN,
     scaling: bool = False,
     as_json: Json = False,
 ) -> None:
@@ -40,10 +42,11 @@ def speed(
     scaling
         Also time two workers against one, on four runs of that many frames.
     """
+    from rq_agent.env.emulator import Flavour
     from rq_agent.learners import LEARNERS
     from rq_agent.perception.games import GAMES
     from rq_benchmark.speed.agent_speed import two_worker_speedup
-    from rq_benchmark.speed.parts import PARTS, Choices, measure
+    from rq_benchmark.speed.parts import PARTS, Request, measure
 
     for part in only:
         choose("part", part.lower(), PARTS)
@@ -51,6 +54,7 @@ def speed(
     for option, given, parts in (
         ("--detector", detector, ["detectors"]),
         ("--relations", relations, ["agents"]),
+        ("A mode or difficulty", flavour.given(), ["agents"]),
         ("--frames", frames is not None and not scaling, ["agents"]),
         ("--agents", agents, ["agents", "start-up"]),
         ("--games", games, ["detectors", "agents", "start-up"]),
@@ -62,7 +66,14 @@ def speed(
             )
     frames = 25_000 if frames is None else frames
     every_game = tuple(dict.fromkeys(["riverraid", *GAMES]))
-    chosen = Choices(games or every_game, agents or tuple(LEARNERS), relations, detector, frames)
+    chosen = Request(
+        games or every_game,
+        agents or tuple(LEARNERS),
+        relations,
+        detector,
+        frames,
+        Flavour(**flavour.given()),
+    )
     value: dict[str, object] = {}
     texts = []
     for name in names:

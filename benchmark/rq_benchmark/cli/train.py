@@ -1,5 +1,6 @@
 """`rqbench train`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from cyclopts import Parameter
 from rq_agent.support.errors import InputError
 from rq_benchmark.cli.classes import StockClasses, with_classes
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.playing import USUAL, Where
 from rq_benchmark.display.counts import format_count, parse_count
 
 
@@ -19,10 +21,9 @@ def train(
     frames: Count | None = None,
     episodes: Count | None = None,
     seed: Count = 0,
-    protocol: str = "paper",
+    where: Where = USUAL,
     reward: str | None = None,
-    relations: str | None = None,
-    detector: str = "fast",
+    reading: list[str] | None = None,
     classes: StockClasses = "",
     init: Path | None = None,
     only: str | None = None,
@@ -36,7 +37,7 @@ def train(
     Parameters
     ----------
     game
-        A ROM id such as riverraid, several joined by +, or a description in a .toml file.
+        A game such as riverraid, several joined by +, or a description in a .toml file.
     out
         The run's folder, for policy.npz, episodes.csv and run.json.
     agent
@@ -47,14 +48,11 @@ def train(
         The budget in episodes, in place of frames.
     seed
         The same seed gives the same episodes.
-    protocol
-        paper, machado or dopamine.
     reward
-        near, away or score. By default, the agent's own.
-    relations
-        paper, paper-split, rich, or your own as file.py:attr. By default, the agent's own.
-    detector
-        fast, a learned detector's file, or your own as file.py:attr.
+        near, away, move, travel, distance, score, or your own as file.py:attr. By default, the
+        agent's own.
+    reading
+        A distance or a reward's size, like far=50. May be repeated.
     init
         A policy file to start from.
     only
@@ -79,11 +77,10 @@ def train(
         seed=seed,
         frames=frames,
         episodes=episodes,
-        protocol=protocol,
         reward=reward,
-        relations=relations,
-        detector=with_classes(detector, classes),
-        parameters=dict(map(_parameter, parameters or ())),
+        reading=_numbers("--reading", reading or []),
+        parameters=_numbers("--set", parameters or []),
+        **replace(where, detector=with_classes(where.detector or "fast", classes)).given(),
         init=str(init) if init else None,
         only=only,
         evaluate_at=tuple(map(parse_count, evaluate_at or ())),
@@ -91,8 +88,6 @@ def train(
     )
     if evaluation_episodes and not evaluate_at:
         raise InputError("--evaluation-episodes alone evaluates nothing. Add --evaluate-at.")
-    if len({name.lower() for name in settings.parameters}) < len(parameters or ()):
-        raise InputError("--set gives one parameter twice. Keep one of its values.")
     settings.check_effects()
     if not (out / RECORD).exists():
         estimate.warn_if_slow([settings])
@@ -112,9 +107,14 @@ def train(
     show("\n".join(lines), record, as_json)
 
 
-def _parameter(text: str) -> tuple[str, float]:
-    name, _, value = text.partition("=")
-    try:
-        return name.strip(), float(value)
-    except ValueError:
-        raise InputError(f"--set {text} has no number. Write it like gamma=0.9.") from None
+def _numbers(option: str, texts: list[str]) -> dict[str, float]:
+    numbers: dict[str, float] = {}
+    for text in texts:
+        name, _, value = map(str.strip, text.partition("="))
+        if name.lower() in map(str.lower, numbers):
+            raise InputError(f"{option} gives one parameter twice. Keep one of its values.")
+        try:
+            numbers[name] = float(value)
+        except ValueError:
+            raise InputError(f"{option} {text} has no number. Write it like name=0.9.") from None
+    return numbers

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rq_benchmark.cli.common import Count, Json, show
+from rq_benchmark.cli.playing import PLAIN, Flavoured
 
 NOT_VALID = 1
 
@@ -50,6 +51,7 @@ def trial(
     runs: Count = 5,
     first_seed: Count = 0,
     protocol: str = "paper",
+    flavour: Flavoured = PLAIN,
     workers: Count | None = None,
     as_json: Json = False,
 ) -> None:
@@ -78,13 +80,21 @@ def trial(
     workers
         Processes to use. By default, one a core.
     """
+    from rq_agent.env.choices import Choices
     from rq_benchmark import stats
     from rq_benchmark.validation import trial as trials
 
     against = against or trials.extended_set(relations)
     settings = {"agent": agent, "frames": frames, "runs": runs, "first_seed": first_seed}
     comparison = trials.trial(
-        relations, against, out, workers, games=[game], protocol=protocol, **settings
+        relations,
+        against,
+        out,
+        workers,
+        games=[game],
+        protocol=protocol,
+        **settings | flavour.given(),
     )
-    title = f"{agent} on {game}: {relations} (new) against {against} (old)."
+    task = game + Choices(**flavour.given()).flavour
+    title = f"{agent} on {task}: {relations} (new) against {against} (old)."
     show(f"{title}\n{stats.render(comparison, ('old', 'new'))}", comparison, as_json)

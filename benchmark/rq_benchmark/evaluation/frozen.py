@@ -13,7 +13,7 @@ from rq_agent.agent import Observation, Player, Setup
 from rq_agent.env.choices import Choices
 from rq_agent.env.episode import Episode, Watch, play
 from rq_agent.env.spec import Spec
-from rq_agent.perception.games import split_games
+from rq_agent.perception.games import game_id, split_games
 from rq_agent.policy import Policy, copy_into, perceived
 from rq_agent.relations import RelationSet
 from rq_agent.support.errors import InputError, folded, refuse_idle, unknown
@@ -122,9 +122,10 @@ def frozen_play(
     """`policy` is a policy file, "random" or "constant:ACTION". A file supplies what is None."""
     check_range("The seed", seed, 0, MAX_SEED)
     given = {name: value for name, value in choices.items() if value is not None}
-    refuse_idle("on frozen play, which learns nothing", reward=given.get("reward"))
+    of_training = {name: given.get(name) for name in ("reward", "reading")}
+    refuse_idle("on frozen play, which learns nothing", **of_training)
     if control := control_named(policy):
-        looks = {name: given.get(name) for name in ("relations", "detector")}
+        looks = {name: given.get(name) for name in ("relations", "detector", "evaluation_epsilon")}
         refuse_idle(f"on {policy}, which never looks at the screen", agent=agent, **looks)
         rng = Random()
         player = _control(control, str(policy).partition(":")[2], rng)
@@ -136,7 +137,10 @@ def frozen_play(
     if game is None and len(split_games(saved.origin.game)) > 1:
         raise InputError(f"{policy} was trained on {saved.origin.game}. Choose a game with --game.")
     given |= {part: named_by(saved, part, given.get(part)) for part in ("relations", "detector")}
-    spec = Spec.of(game or saved.origin.game, saved.origin.for_play(**given))
+    game = game or saved.origin.game
+    if game_id(game) not in split_games(saved.origin.game):  # its flavour was another game's
+        given = {"mode": None, "difficulty": None} | given
+    spec = Spec.of(game, saved.origin.for_play(**given))
     saved.check(spec.relations)
     return Evaluator.of(saved, folded(named_by(saved, "agent", agent)), spec, seed)
 

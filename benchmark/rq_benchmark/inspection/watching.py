@@ -84,7 +84,7 @@ class Panel:
     """The screen with its boxes and, beside it, what the agent was told and what it chose."""
 
     def __init__(self, spec: Spec) -> None:
-        self._title = spec.game.title
+        self._title = spec.game.title + spec.choices.flavour
         self._relations = relations = spec.relations
         atoms, things = relations.atoms, relations.thing_atoms
         self._whole = len(atoms) <= _FEW_ATOMS

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rq_agent.env.emulator import load_rom
+from rq_agent.env.emulator import Flavour, load_rom
 from rq_agent.perception.detectors import load_detector
-from rq_agent.perception.games import Game, load_game
+from rq_agent.perception.games import Game, game_id, load_game
 from rq_agent.perception.scene import Boxes, Screen
 from rq_agent.support.errors import InputError
 from rq_agent.support.files import write
@@ -46,6 +46,8 @@ def make_dataset(
     seed: int = 0,
     detector: str | None = None,
     progress: Callable[[float], object] = float,
+    mode: int | None = None,
+    difficulty: int | None = None,
 ) -> Manifest:
     """Write `images` frames to learn from, and in a subfolder frames from another episode."""
     check_range("The number of images", images, 1, voc.MAX_IMAGES)
@@ -54,6 +56,7 @@ def make_dataset(
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty, and may hold your labels. Choose another --out.")
     described = load_game(game)
+    flavour = Flavour(mode, difficulty).checked(described.rom)
     detector = detector or ("fast" if described.sprites else None)
     labeller = labeller_of(detector) if detector else ""
     with blaming(detector or "fast"):
@@ -61,7 +64,7 @@ def make_dataset(
     out.mkdir(parents=True, exist_ok=True)
     with blaming(detector or "fast"), TemporaryDirectory(prefix=".", dir=out) as scratch:
         folder, truth = Path(scratch), {}
-        chosen = _choose(described, images, held_out, seed)
+        chosen = _choose(described, flavour, images, held_out, seed)
         for done, (name, moment) in enumerate(chosen, 1):
             frame = voc.Frame(name.name, moment.screen, (), (), labeller)
             if find:
@@ -72,7 +75,9 @@ def make_dataset(
             if moment.truth:
                 truth[name.name] = moment.truth
             progress(done / (images + held_out))
-        manifest = Manifest(game=game, seed=seed, labeller=labeller, truth=truth)
+        manifest = Manifest(
+            game=game_id(game), seed=seed, labeller=labeller, truth=truth, **flavour._asdict()
+        )
         write_json(folder / MANIFEST, manifest)
         write(folder / "classes.txt", "\n".join(find.kinds if find else CLASSES) + "\n")
         for made in sorted(folder.iterdir()):  # only now, so that an interrupt leaves nothing
@@ -89,11 +94,15 @@ def labelled(frame: voc.Frame, kinds: Sequence[str], boxes: Boxes) -> voc.Frame:
     )
 
 
-def _choose(game: Game, images: int, held_out: int, seed: int) -> Iterator[tuple[Path, Moment]]:
+def _choose(
+    game: Game, flavour: Flavour, images: int, held_out: int, seed: int
+) -> Iterator[tuple[Path, Moment]]:
     """One frame from each stretch of an episode: the most novel to learn from, any to score on."""
     seen: Counter[Hashable] = Counter()
     shown = set()
-    for number, stretch in enumerate(_stretches(game, images, derive(seed, "training frames")), 1):
+    for number, stretch in enumerate(
+        _stretches(game, flavour, images, derive(seed, "training frames")), 1
+    ):
         looks = [_looks(moment.screen, game) for moment in stretch]
         novelty = [sum(4.0 ** -seen[look] for look in each) for each in looks]
         best = int(np.argmax(novelty))
@@ -101,7 +110,9 @@ def _choose(game: Game, images: int, held_out: int, seed: int) -> Iterator[tuple
         shown.add(stretch[best].screen.tobytes())
         yield Path(f"{game.rom}-{seed}-{number:04}"), stretch[best]
     rng = Random(seed)
-    for number, stretch in enumerate(_stretches(game, held_out, derive(seed, HELD_OUT)), 1):
+    for number, stretch in enumerate(
+        _stretches(game, flavour, held_out, derive(seed, HELD_OUT)), 1
+    ):
         if unseen := [moment for moment in stretch if moment.screen.tobytes() not in shown]:
             yield Path(HELD_OUT, f"{game.rom}-{seed}-held-{number:04}"), rng.choice(unseen)
 
@@ -114,18 +125,18 @@ def _looks(screen: Screen, game: Game) -> list[Hashable]:
     return [*colours, *((colour, int(counts[colour]).bit_length()) for colour in colours)]
 
 
-def _stretches(game: Game, count: int, seed: int) -> list[list[Moment]]:
-    moments = _explore(game.rom, seed, count) if count else []
+def _stretches(game: Game, flavour: Flavour, count: int, seed: int) -> list[list[Moment]]:
+    moments = _explore(game.rom, flavour, seed, count) if count else []
     ends = [len(moments) * (number + 1) // count for number in range(count)]
     return [moments[start:end] for start, end in pairwise([0, *ends])]
 
 
-def _explore(rom: str, seed: int, at_least: int) -> list[Moment]:
+def _explore(rom: str, flavour: Flavour, seed: int, at_least: int) -> list[Moment]:
     """Random play that tries again from shortly before its latest death, to reach later levels.
 
     It gives a moment from each move of its longest game, and from some of the other moves.
     """
-    ale, rng = load_rom(rom, _FRAME_SKIP, 0, seed), Random(seed)
+    ale, rng = load_rom(rom, _FRAME_SKIP, 0, seed, flavour), Random(seed)
     actions = ale.getLegalActionSet()
     moments: list[Moment] = []
     path = longest = [(-1, ale.cloneState())]  # each move's number, and the state after it

@@ -20,6 +20,8 @@ class Manifest(Stored, frozen=True, kw_only=True):
     seed: int
     labeller: str  # empty if the frames were written without labels
     truth: dict[str, Truth]  # by image
+    mode: int | None = None
+    difficulty: int | None = None
 
 
 def labeller_of(detector: str) -> str:

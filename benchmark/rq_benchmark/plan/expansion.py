@@ -1,5 +1,6 @@
 """An experiment spelled out as arms of runs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,11 +10,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
-from rq_agent.perception.games import GAMES, load_game, split_games
+from rq_agent.env.choices import Choices
+from rq_agent.env.emulator import Flavour
+from rq_agent.perception.games import GAMES, game_id, load_game, split_games
 from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.display.counts import parse_count
 from rq_benchmark.plan.experiment import Count, Experiment, Train, Transfer, load_experiment
 from rq_benchmark.plan.layout import Arm, Pair, Plan, Role
+from rq_benchmark.plan.sweeps import points
 from rq_benchmark.records.settings import EVALUATION_EPISODES, MAX_FRAMES, Settings, check_range
 
 MAX_RUNS = 20_000
@@ -40,7 +44,8 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
             raise InputError(f"{name}, block {block.name}: {error}") from error
         check_range("The number of runs", sum(len(arm.seeds) for _, arm in arms), 1, MAX_RUNS)
     if experiment.control_episodes != 0:
-        arms += (controls := [*_controls(experiment)])
+        controls = {(arm.settings.task, name): arm for name, arm in _controls(experiment)}
+        arms += ((name, arm) for (_, name), arm in controls.items())
         if not controls:
             why = f"in {name}, which shows no score beside a control"
             refuse_idle(why, "", control_episodes=experiment.control_episodes)
@@ -65,42 +70,62 @@ def own_titles(games: Iterable[str]) -> dict[str, str]:
 def _train_arms(block: Train, experiment: Experiment) -> Iterator[tuple[str, Arm]]:
     for game in block.games:
         name, arm = _arm(block, "train", _short(game), game)
+        if block.sweep:
+            if block.against or arm.settings.budget not in arm.settings.evaluate_at:
+                raise InputError(
+                    "A sweep ranks frozen play at the end, on one game. Evaluate there, and leave "
+                    "`against` out."
+                )
+            yield from ((f"{name}-{p.point.id}", p) for p in points(block.sweep, arm) if p.point)
+            continue
         if block.against:
             if not any(
                 (other.name, other.protocol) == (block.against, block.protocol)
                 and other is not block
                 and game in other.games
+                and not other.sweep
+                and _flavour(game, other) == _flavour(game, block)
                 for other in experiment.train
             ):
                 raise InputError(
                     f"No other [[train]] block named {block.against} plays {game} under the "
                     f"protocol {block.protocol}. Add one, or change `against`."
                 )
-            arm = replace(arm, against=f"{block.against}-{_short(game)}")
+            arm = replace(arm, against=f"{block.against}-{_short(game)}{_tag(arm.settings)}")
         yield name, arm
 
 
 def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Arm]]:
     if block.against:
         raise InputError("A transfer is tested against its own scratch. Remove `against`.")
+    if block.sweep:
+        raise InputError("Only a [[train]] block can have a sweep. Remove it.")
     if (block.source_frames is None) == (block.source_episodes is None):
         raise InputError("Give either source_frames or source_episodes.")
-    sources = {}
-    for source in block.sources:
-        budget = {"frames": _count(block.source_frames), "episodes": _count(block.source_episodes)}
-        name, arm = _arm(
-            block, "source", f"source-{_short(source)}", source, evaluate_at=(), **budget
+    sources, flavours = {}, {}
+    for source in map(game_id, block.sources):
+        changes = {"frames": _count(block.source_frames), "episodes": _count(block.source_episodes)}
+        changes |= _flavour(
+            source, Choices(mode=block.source_mode, difficulty=block.source_difficulty)
         )
+        name, arm = _arm(
+            block, "source", f"source-{_short(source)}", source, evaluate_at=(), **changes
+        )
+        flavours[source] = arm.settings.flavour
         sources[source] = name
         yield name, arm
     for game in block.games:
         scratch, scratch_arm = _arm(block, "scratch", f"{_short(game)}-scratch", game)
         yield scratch, scratch_arm
-        unseen = [source for source in sources if game not in split_games(source)]
+        unseen = [
+            source
+            for source in sources
+            if game not in split_games(source) or flavours[source] != scratch_arm.settings.flavour
+        ]
         if not unseen:
             raise InputError(f"Every source has already played {game}. Add one that has not.")
         for source in unseen:
-            name = f"{block.name}-{_short(game)}-from-{_short(source)}"
+            name = f"{block.name}-{_short(game)}{_tag(scratch_arm.settings)}-from-{_short(source)}"
             arm = replace(scratch_arm, role="transfer", source=sources[source])
             yield name, arm
             pair = Pair(block=block.name, source=sources[source], scratch=scratch, transfer=name)
@@ -111,7 +136,9 @@ def _transfer_arms(block: Transfer, pairs: list[Pair]) -> Iterator[tuple[str, Ar
             if block.test:
                 pair = replace(pair, shuffled=f"{name}-shuffled", blind=f"{name}-blind")
                 shuffled = replace(arm.settings, shuffle=True)
-                blind = replace(arm.settings, agent="blind", parameters={}, evaluate_at=())
+                blind = replace(
+                    arm.settings, agent="blind", parameters={}, reading={}, evaluate_at=()
+                )
                 yield f"{name}-shuffled", replace(arm, role="shuffled", settings=shuffled)
                 yield f"{name}-blind", replace(arm, role="blind", settings=blind)
             pairs.append(pair)
@@ -127,7 +154,7 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
         points = []  # a run on several games has no one score
     elif points is None:
         points = [frames or episodes or 0] if role == "train" else [0]
-    values = block.choices()
+    values = block.choices() | ({} if role == "source" else _flavour(game, block))
     usual = EVALUATION_EPISODES if role == "train" else 20
     values |= {
         "agent": block.agent,
@@ -140,10 +167,12 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
         "evaluate_at": tuple(map(parse_count, points)),
     }
     settings = Settings(game=game, seed=block.first_seed, **(values | changes))
+    if role == "source":
+        settings = replace(settings, evaluation_epsilon=None)
     settings.check_effects()
     check_range("The budget", settings.budget, 1, MAX_FRAMES)
     seeds = tuple(range(block.first_seed, block.first_seed + block.runs))
-    return f"{block.name}-{suffix}", Arm(
+    return f"{block.name}-{suffix}{_tag(settings)}", Arm(
         role=role, block=block.name, settings=settings, seeds=seeds
     )
 
@@ -151,19 +180,32 @@ def _arm(block: Train, role: Role, suffix: str, game: str, **changes: Any) -> tu
 def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
     """Random play and the best constant action, wherever a score will be shown."""
     blocks = [*experiment.train, *(block for block in experiment.transfer if block.test)]
-    places = dict.fromkeys((game, block.protocol) for block in blocks for game in block.games)
-    for game, protocol in (place for place in places if len(split_games(place[0])) == 1):
-        for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
-            settings = Settings(
-                game=game,
-                agent=agent,
-                protocol=protocol,
-                episodes=episodes,
-                evaluate_at=(episodes,),
-                evaluation_episodes=experiment.control_episodes or EVALUATION_EPISODES,
-            )
-            arm = Arm(role="control", block=agent, settings=settings, seeds=(0,))
-            yield f"{agent}-{_short(game)}-{protocol}", arm
+    for block in blocks:
+        for game in (game for game in block.games if len(split_games(game)) == 1):
+            for agent, episodes in (("random", 0), ("constant", len(ACTIONS))):
+                settings = Settings(
+                    game=game,
+                    agent=agent,
+                    protocol=block.protocol,
+                    episodes=episodes,
+                    evaluate_at=(episodes,),
+                    evaluation_episodes=experiment.control_episodes or EVALUATION_EPISODES,
+                    **_flavour(game, block),
+                )
+                arm = Arm(role="control", block=agent, settings=settings, seeds=(0,))
+                yield f"{agent}-{_short(game)}{_tag(settings)}-{block.protocol}", arm
+
+
+def _flavour(game: str, choices: Choices) -> dict[str, Any]:
+    """As a record will have it, with None for a default."""
+    flavour = Flavour(choices.mode, choices.difficulty)
+    roms = (load_game(each).rom for each in split_games(game) if choices.flavour)
+    found = {flavour.checked(rom) for rom in roms}
+    return (found.pop() if len(found) == 1 else flavour)._asdict()
+
+
+def _tag(settings: Settings) -> str:
+    return "".join(f"-{word}" for word in re.findall(r"\w+", settings.flavour))
 
 
 def _count(count: Count | None) -> int | None:

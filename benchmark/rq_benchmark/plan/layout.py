@@ -13,8 +13,26 @@ from rq_benchmark.records.settings import Settings
 PLAN = "plan.json"
 
 type Role = Literal[
-    "train", "control", "source", "scratch", "transfer", "shuffled", "blind", "part"
+    "train",
+    "control",
+    "source",
+    "scratch",
+    "transfer",
+    "shuffled",
+    "blind",
+    "part",
+    "point",
+    "winner",
 ]
+
+
+class Point(Struct, frozen=True, kw_only=True):
+    """An arm's place in a sweep."""
+
+    id: str  # the same for the same settings, whatever else the sweep holds
+    values: dict[str, float | str]
+    apart: str
+    confirm_runs: int
 
 
 class Arm(Struct, frozen=True, kw_only=True):
@@ -26,6 +44,7 @@ class Arm(Struct, frozen=True, kw_only=True):
     seeds: tuple[int, ...]
     source: str | None = None  # the arm whose run of the same seed gives the initial policy
     against: str | None = None  # the arm that this one is tested against
+    point: Point | None = None
 
 
 class Pair(Struct, frozen=True, kw_only=True):
@@ -41,11 +60,16 @@ class Pair(Struct, frozen=True, kw_only=True):
 
 
 class Plan(Stored, frozen=True, kw_only=True):
+    format: int = 2  # 2 added flavours, readings and sweeps
     name: str  # what --profile was given
     title: str
     arms: dict[str, Arm]
     pairs: list[Pair]
     titles: dict[str, str] = field(default_factory=dict)  # of users' games, by their files
+
+    def asked(self) -> dict[str, Arm]:
+        """The arms that the experiment names. A sweep's winner is known only once it has run."""
+        return {name: arm for name, arm in self.arms.items() if arm.role != "winner"}
 
     def records(self, out: Path, arm: str) -> dict[Path, Record]:
         """An arm's finished runs, by folder."""

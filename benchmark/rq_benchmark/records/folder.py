@@ -13,8 +13,8 @@ from rq_agent.learners.causal_graph import Edge
 from rq_agent.support.files import write
 from rq_agent.support.stored import Stored, read_json, write_json
 from rq_benchmark.display.csv_text import comma_separated
+from rq_benchmark.records.migration import parts_of_format_1, settings_of_format_1
 from rq_benchmark.records.settings import Settings, first_difference
-from rq_benchmark.records.versions import parts_of_format_1
 
 STARTED = "settings.json"  # written first, and removed once RECORD is there
 CHECKPOINT = "checkpoint.npz"
@@ -52,8 +52,10 @@ class Start(Stored, frozen=True, kw_only=True):
     commit: str | None
 
     def __post_init__(self) -> None:
-        if self.digests and not self.parts:
-            force_setattr(self, "parts", parts_of_format_1(self.settings, self.digests))
+        if self.format == 1:
+            force_setattr(self, "settings", settings_of_format_1(self.settings))
+            force_setattr(self, "parts", parts_of_format_1(self.settings, self.digests or {}))
+            force_setattr(self, "format", 2)
 
     def changed_since(self, earlier: Start) -> str | None:
         difference = first_difference(earlier.parts, self.parts)

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from rq_agent.env.choices import Choices
-from rq_agent.perception.games import split_games
+from rq_agent.perception.games import game_id, split_games
 from rq_agent.support.errors import InputError, folded, refuse_idle
 
 EVALUATION_EPISODES = 100
@@ -40,6 +40,7 @@ class Settings(Choices, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         force_setattr(self, "agent", folded(self.agent))
+        force_setattr(self, "game", game_id(self.game))
         if (self.frames is None) == (self.episodes is None):
             raise InputError("A run needs one budget. Give either frames or episodes.")
         least = 0 if self.evaluate_at else 1  # a run may only evaluate
@@ -59,6 +60,8 @@ class Settings(Choices, frozen=True, kw_only=True):
         """Of what a user asks for. A stored run opens whatever its settings are."""
         if self.shuffle and not self.init:
             refuse_idle("without init, a policy to shuffle", "", shuffle=True)
+        if not self.evaluate_at:
+            refuse_idle("without evaluate_at", "", evaluation_epsilon=self.evaluation_epsilon)
         if self.only and not self.init:
             raise InputError(f"There is no policy to take a {self.only} from. Give --init.")
         if self.agent == "random":
@@ -72,6 +75,11 @@ class Settings(Choices, frozen=True, kw_only=True):
     @property
     def budget(self) -> int:
         return self.frames or self.episodes or 0
+
+    @property
+    def task(self) -> str:
+        """The game in its flavour. Only scores of one task can be compared."""
+        return self.game + self.flavour
 
     @property
     def games(self) -> list[str]:

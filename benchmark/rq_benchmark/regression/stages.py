@@ -38,7 +38,10 @@ def emulator(recordings: Recordings) -> Pins:
     capped = replace(PROTOCOLS["paper"], frame_cap=_SHORT_EPISODE)
     pins: Pins = {game: _episode(game, capped) for game in recordings}
     pins["riverraid, to game over"] = _episode("riverraid", PROTOCOLS["machado"])
-    return pins | {f"protocol {name}": digest(protocol) for name, protocol in PROTOCOLS.items()}
+    for name, protocol in PROTOCOLS.items():
+        rules = {k: v for k, v in vars(protocol).items() if v != getattr(Protocol, k, None)}
+        pins[f"protocol {name}"] = digest(rules)  # without defaults, so that a new rule moves none
+    return pins
 
 
 def _episode(rom: str, protocol: Protocol) -> str:

@@ -14,6 +14,8 @@ from msgspec.structs import replace
 
 import rq_agent
 from rq_agent.agent import declared, parameter_values
+from rq_agent.env.choices import Choices
+from rq_agent.env.readings import of_relations
 from rq_agent.env.spec import Spec
 from rq_agent.learners import LEARNERS
 from rq_agent.perception.detectors import detector_file
@@ -51,7 +53,12 @@ def identify(settings: Settings, source: Policy | None) -> Start:
         init=source.digest() if source else None,
         evaluate_at=tuple(sorted(set(settings.evaluate_at))),
     )
+    if source:
+        settings = after(source.origin, settings)
     specs = [Spec.of(game, settings) for game in settings.games]
+    settings = replace(settings, reading=specs[0].choices.reading)
+    if len({spec.flavour for spec in specs}) == 1:
+        settings = replace(settings, **specs[0].flavour._asdict())
     if source:
         source.check(specs[0].relations)
     with blaming(settings.detector):
@@ -60,6 +67,14 @@ def identify(settings: Settings, source: Policy | None) -> Start:
     versions |= {"python": platform.python_version(), "processor": get_host_cpu_name()}
     parts = _parts(settings, specs)
     return Start(settings=settings, parts=parts, commit=_commit(), versions=versions)
+
+
+def after(source: Choices, settings: Settings) -> Settings:
+    """A transfer keeps its source's relations, and the distances in them."""
+    settings = replace(settings, relations=settings.relations or source.relations)
+    if settings.relations != source.relations:
+        return settings
+    return replace(settings, reading=of_relations(source.reading) | settings.reading)
 
 
 def _parts(s: Settings, specs: list[Spec]) -> dict[str, str]:
@@ -73,7 +88,7 @@ def _parts(s: Settings, specs: list[Spec]) -> dict[str, str]:
     parts = {
         "agent": label("agent", s.agent) or _own(s.agent, bases),
         "relations": label("relations", relations) or _own(relations, _check(specs[0])),
-        "reward": label("reward", str(s.reward)),
+        "reward": label("reward", str(s.reward)) or _own(str(s.reward), []),
         "protocol": label("protocol", s.protocol),
         "game": "+".join(games),
         "perception": label("perception", "perception"),

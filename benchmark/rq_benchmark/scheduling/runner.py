@@ -14,16 +14,14 @@ import numpy as np
 from loky import cpu_count
 from msgspec.structs import replace
 
-from rq_agent.agent import declared
 from rq_agent.support.errors import InputError
 from rq_agent.support.files import alone_in, check_new
 from rq_agent.support.stored import write_json
 from rq_benchmark.display.progress import arm_bars
-from rq_benchmark.evaluation.agents import agent_class
-from rq_benchmark.plan import PLAN, Arm, Plan, read_plan, run_folder
+from rq_benchmark.plan import PLAN, Plan, read_plan, run_folder
 from rq_benchmark.records.folder import POLICY, RECORD, Start
-from rq_benchmark.records.settings import Settings, check_range, first_difference
-from rq_benchmark.runs.identity import check_folder, identify
+from rq_benchmark.records.settings import check_range, first_difference
+from rq_benchmark.runs.identity import after, check_folder, identify
 from rq_benchmark.scheduling.estimate import expected_frames, warn_if_slow
 from rq_benchmark.scheduling.jobs import Job, Workers, WorkersError
 from rq_benchmark.scheduling.processes import Processes
@@ -60,20 +58,14 @@ def worker_count(workers: int | None) -> int:
 
 def check_plan(plan: Plan) -> dict[str, Start]:
     """Check every name in the plan, and identify each arm."""
-    starts = {}
+    starts: dict[str, Start] = {}
     for name, arm in plan.arms.items():
+        settings = after(starts[arm.source].settings, arm.settings) if arm.source else arm.settings
         try:
-            starts[name] = identify(_settings(plan, arm), None)
+            starts[name] = identify(settings, None)
         except InputError as error:
             raise InputError(f"{plan.name}, {name}: {error}") from error
     return starts
-
-
-def _settings(plan: Plan, arm: Arm) -> Settings:
-    if arm.source and not arm.settings.relations:  # the state-blind control has none of its own
-        source = plan.arms[arm.source].settings
-        return replace(arm.settings, relations=declared(agent_class(source.agent)).relations)
-    return arm.settings
 
 
 def _jobs(plan: Plan, out: Path) -> Iterator[Job]:
@@ -81,9 +73,8 @@ def _jobs(plan: Plan, out: Path) -> Iterator[Job]:
         arm = plan.arms[name]
         for seed in arm.seeds:
             init = str(run_folder(out, arm.source, seed) / POLICY) if arm.source else None
-            settings = replace(arm.settings, seed=seed, init=init)
             yield Job(
-                settings=replace(settings, relations=start.settings.relations),
+                settings=replace(start.settings, seed=seed, init=init),
                 folder=str(run_folder(out, name, seed)),
                 arm_start=start,
             )
@@ -103,7 +94,7 @@ def _check_out(plan: Plan, out: Path, jobs: list[Job]) -> None:
     """Refuse a folder that holds anything else, before hours are spent."""
     if not (out / PLAN).exists():
         check_new(*(out / name for name in ("report.html", "report.md", "figures", "tables")))
-    elif difference := first_difference(read_plan(out).arms, plan.arms):
+    elif difference := first_difference(read_plan(out).asked(), plan.asked()):
         raise InputError(f"{out} holds a different experiment: {difference}. Choose another --out.")
     for job in jobs:
         if job.path.exists() and (not job.settings.init or Path(job.settings.init).exists()):

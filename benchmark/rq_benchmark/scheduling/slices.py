@@ -76,6 +76,7 @@ def own_files(settings: Settings, read: Callable[[Path], bytes]) -> OwnFiles:
     names = {
         "game": "+".join(game if game in GAMES else data(game) for game in settings.games),
         "agent": code(settings.agent),
+        "reward": code(str(settings.reward)),
         "relations": code(str(settings.relations)),
         "detector": (data if detector_file(settings.detector) else code)(settings.detector),
     }

@@ -54,7 +54,7 @@ def _beside_bare(
 ) -> tuple[float, float]:
     """Episodes alternate with their replay on bare ALE, so that a busy moment slows both."""
     protocol = spec.protocol
-    ale = load_rom(spec.game.rom, protocol.frame_skip, protocol.frame_cap, seed=0)
+    ale = load_rom(spec.game.rom, protocol.frame_skip, protocol.frame_cap, 0, spec.flavour)
     ale.restoreState(ALEState(environment.emulator.save()))
     first_frame = ale.getFrameNumber()
     actions: list[int] = []

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from tabulate import tabulate
 
+from rq_agent.env.emulator import Flavour
 from rq_agent.perception.games import load_game
 from rq_benchmark.display.progress import bar
 from rq_benchmark.evaluation.agents import agent_class
@@ -21,18 +22,19 @@ _LONG_RUN = 4_000_000
 _USAGE = {"s": ".2f", "CPU s": ".2f", "peak MB": ",.0f"}
 
 
-class Choices(Struct, frozen=True):
+class Request(Struct, frozen=True):
     games: Sequence[str]
     agents: Sequence[str]
     relations: str | None
     detectors: Sequence[str]  # beside the built-in ones
     frames: int
+    flavour: Flavour = Flavour()
 
     def __post_init__(self) -> None:
         """A mistyped name should not wait minutes for its turn."""
         check_range("The number of frames", self.frames, 1, MAX_FRAMES)
         for game in self.games:
-            load_game(game)
+            self.flavour.checked(load_game(game).rom)
         for agent in self.agents:
             agent_class(agent)
 
@@ -41,7 +43,7 @@ type Job = Callable[[], Sequence[Struct]]  # it gives rows
 
 
 class Part(NamedTuple):
-    jobs: Callable[[Choices], Iterable[Job]]
+    jobs: Callable[[Request], Iterable[Job]]
     title: str
     columns: dict[str, str]  # each header, and its format
 
@@ -50,21 +52,27 @@ def _one_row(function: Callable[..., Struct], *arguments: object) -> Job:
     return lambda: [function(*arguments)]
 
 
-def _detector_jobs(chosen: Choices) -> Iterator[Job]:
+def _detector_jobs(chosen: Request) -> Iterator[Job]:
     yield from (_one_row(detector_speed, chosen.games[0], each) for each in chosen.detectors)
     yield from (_one_row(detector_speed, game, "fast") for game in chosen.games)
     yield _one_row(fitted_speed, chosen.games[0])
 
 
-def _agent_jobs(chosen: Choices) -> Iterator[Job]:
+def _agent_jobs(chosen: Request) -> Iterator[Job]:
     budget = max(chosen.frames, _LONG_RUN)
     for agent in chosen.agents:
         for game in chosen.games:
-            settings = Settings(game=game, agent=agent, relations=chosen.relations, frames=budget)
+            settings = Settings(
+                game=game,
+                agent=agent,
+                relations=chosen.relations,
+                frames=budget,
+                **chosen.flavour._asdict(),
+            )
             yield _one_row(agent_speed, settings, chosen.frames)
 
 
-def _start_up_jobs(chosen: Choices) -> list[Job]:
+def _start_up_jobs(chosen: Request) -> list[Job]:
     trainings = (partial(training_start_up, chosen.games[0], agent) for agent in chosen.agents)
     return [help_start_up, *trainings]
 
@@ -95,7 +103,7 @@ PARTS = {
 }
 
 
-def measure(name: str, chosen: Choices) -> tuple[list[Struct], str]:
+def measure(name: str, chosen: Request) -> tuple[list[Struct], str]:
     """A part's rows, and its table."""
     jobs, title, columns = PARTS[name]
     waiting, rows = list(jobs(chosen)), list[Struct]()

@@ -1,6 +1,5 @@
 """A run's learning curve, and several of them on one grid of frames."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
+from rq_agent.perception.games import bare_name
 from rq_agent.support.errors import InputError
 
 type Floats = NDArray[np.float64]
@@ -108,17 +108,11 @@ def check_alike(curves: Sequence[Curve]) -> None:
         rows = "snapshots" if curve.snapshots else "episodes"
         for key, value in (curve.conditions | {"rows": rows}).items():
             other, theirs = first.setdefault(key, (curve, value))
-            if _game(theirs) != _game(value) if key == "game" else theirs != value:
+            if bare_name(theirs) != bare_name(value) if key == "game" else theirs != value:
                 raise InputError(
                     f"The runs differ in {key}: {other.name} has {theirs}, {curve.name} has "
                     f"{value}. {_CURES.get(key, f'Compare runs of one {key}.')}"
                 )
-
-
-def _game(name: str) -> str:
-    """One spelling for River Raid, riverraid, ALE/Riverraid-v5 and RiverraidNoFrameskip-v4."""
-    bare = r"^[^+]*[/:]|\.toml$|(-ram)?(noframeskip|deterministic)?(-v\d+)?$|[\W_]"
-    return re.sub(bare, "", name.lower())
 
 
 def common_span(curves: Sequence[Curve], budget: float | None = None) -> tuple[float, float]:

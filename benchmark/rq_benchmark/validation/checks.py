@@ -10,8 +10,8 @@ from rq_agent.relations.laws import Bound, Claim
 from rq_agent.relations.mirror import CURE, mirror_faults
 from rq_agent.relations.probes import lazy_view
 from rq_agent.relations.relation import NO_ATOM, Relation
+from rq_agent.relations.views import views_in
 from rq_agent.support.errors import InputError
-from rq_benchmark.validation.staging import views_in
 
 # The fault, and the answers behind it, which tell the search where something changes.
 type Judgement = tuple[str | None, Hashable]

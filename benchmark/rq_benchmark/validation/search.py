@@ -19,10 +19,10 @@ from rq_agent.relations.probes import (
     far_views,
     fixed_views,
 )
-from rq_agent.relations.views import FIELDS
+from rq_agent.relations.views import FIELDS, views_in
 from rq_benchmark.validation.checks import THREE_KINDS, Check
 from rq_benchmark.validation.recorded import recording
-from rq_benchmark.validation.staging import Stage, sketch_of, views_in
+from rq_benchmark.validation.staging import Stage, sketch_of
 
 NOT_THINGS = ("agent", "wall", "shot")
 

@@ -57,11 +57,6 @@ def sketch_of(view: Any) -> World:
     return World(walls=view) if isinstance(view, Walls) else World(view)
 
 
-def views_in(world: World, view: type) -> tuple[Any, ...]:
-    parts = {Thing: world.things, Walls: (world.walls,), Status: (world.status,), World: (world,)}
-    return parts[view]
-
-
 def _edge(offset: int, agent: int, size: int) -> int:
     """Where a box starts. A half pixel left over goes outward, since offsets round inward."""
     doubled = 2 * offset + agent - size

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from rq_agent.perception.games import game_id
 from rq_agent.relations import RelationSet, World, load_relations
 from rq_agent.relations.relation import NO_ATOM, Relation
 from rq_agent.relations.views import Thing, spell
@@ -37,6 +38,7 @@ def validate(
     out: Path | None = None,
 ) -> Report:
     """Check a set, or the set of this name. Pictures of failures go in `out`."""
+    source, target = game_id(source), game_id(target)
     for game in source, target:
         choose("game", game, recording().scenes)
     return _Validation(relations, out).report(source, target)

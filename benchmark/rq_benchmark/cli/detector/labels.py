@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rq_benchmark.cli.classes import Classes, split_classes
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.detector.corners import Corners
+from rq_benchmark.cli.playing import PLAIN, Flavoured
 
 if TYPE_CHECKING:
     from rq_benchmark.labelling.measurements import Accuracy, Score
@@ -21,6 +22,7 @@ def dataset(
     held_out: Count = 200,
     seed: Count = 0,
     detector: str | None = None,
+    flavour: Flavoured = PLAIN,
     as_json: Json = False,
 ) -> None:
     """Write varied frames of a game as PNG, machine-labelled in Pascal VOC files.
@@ -46,7 +48,14 @@ def dataset(
 
     with bar(f"frames of {game}") as progress:
         made = make_dataset(
-            game, images, out, held_out=held_out, seed=seed, detector=detector, progress=progress
+            game,
+            images,
+            out,
+            held_out=held_out,
+            seed=seed,
+            detector=detector,
+            progress=progress,
+            **flavour.given(),
         )
     held_out = len(list((out / HELD_OUT).glob("*.png")))
     labels = made.labeller or "unlabelled: draw boxes on them, and save those as Pascal VOC"

@@ -10,7 +10,7 @@ from rq_benchmark.records.folder import CHECKPOINT, EPISODES, RECORD, STARTED, r
 from rq_benchmark.stats.logs.log import EPISODE_SCORES, KIND, Log, pick
 from rq_benchmark.stats.logs.sheet import possible_sheets
 
-_ONE_ARM = ("agent", "reward", "relations", "detector", "parameters", "shuffle", "only")
+_ONE_ARM = ("agent", "reward", "reading", "relations", "detector", "parameters", "shuffle", "only")
 
 
 def is_run(folder: Path) -> bool:
@@ -28,7 +28,8 @@ def read_run(folder: Path) -> Log:
         (frames, scores), _ = sheet.read([sheet.column("frames"), sheet.column("score")])
     if frames.max(initial=0) < record.frames:
         raise InputError(f"{folder / EPISODES} stops before its run's end. Train it again.")
-    settings = {key: str(value) for key, value in msgspec.to_builtins(record.settings).items()}
+    values = msgspec.to_builtins(record.settings).items()
+    settings = {key: "the default" if value is None else str(value) for key, value in values}
     first = [each.scores for each in record.evaluations if each.frames == 0 and each.scores]
     start = "a source policy" if record.source_frames else "none"
     code = {f"versions of the {kind}": part for kind, part in record.parts.items()}
@@ -39,7 +40,11 @@ def read_run(folder: Path) -> Log:
         "rqbench runs, columns frames and score",
         "frames",
         "episodes",
-        {**pick(settings, "game", "protocol"), "game file": settings["game"], KIND: EPISODE_SCORES},
+        {
+            **pick(settings, "game", "protocol", "mode", "difficulty"),
+            "game file": settings["game"],
+            KIND: EPISODE_SCORES,
+        },
         {"initial policy": start, **pick(settings, *_ONE_ARM, "seed"), **code},
         jumpstart=float(np.mean(first[0])) if first else None,
         source_frames=record.source_frames,
