@@ -84,6 +84,7 @@ class Declared(NamedTuple):
     parameters: Mapping[str, Parameter] = {}
     by_relation: tuple[str, ...] = ()  # the policy's arrays that have a row an atom or r-state
     parts: Mapping[str, tuple[str, ...]] = {}  # groups of those arrays that can transfer alone
+    portable: bool = False  # it learns the very same on any kind of processor
 
     def arrays_in(self, part: str) -> tuple[str, ...]:
         if not self.parts:

@@ -15,6 +15,7 @@ from rq_agent.support.errors import InputError, unknown
 
 try:
     import gymnasium
+    from gymnasium.utils import EzPickle
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "rq_agent.gym needs Gymnasium. In rqbench's folder, run: pip install '.[gymnasium]'"
@@ -33,8 +34,11 @@ def as_bits(observation: Observation, relations: RelationSet) -> Bits:
     return bits
 
 
-class RelationsEnv(gymnasium.Env[Bits, np.int64]):
-    """`terminated` is game over, and `truncated` the protocol's frame cap."""
+class RelationsEnv(gymnasium.Env[Bits, np.int64], EzPickle):
+    """`terminated` is game over, and `truncated` the protocol's frame cap.
+
+    Like Gymnasium's own Atari games, it is pickled as its arguments: the copy needs a `reset`.
+    """
 
     metadata = {"render_modes": ["rgb_array"]}
 
@@ -46,7 +50,8 @@ class RelationsEnv(gymnasium.Env[Bits, np.int64]):
         render_mode: str | None = None,
         **choices: Any,
     ) -> None:
-        """`choices` are the fields of `Choices`, such as protocol, reward and detector."""
+        """`choices` are the fields of `Choices`, such as mode, protocol and reward."""
+        EzPickle.__init__(self, game, relations, render_mode=render_mode, **choices)
         if render_mode not in (None, "rgb_array"):
             raise unknown("render mode", str(render_mode), ["rgb_array"])
         if isinstance(relations, str):

@@ -20,6 +20,7 @@ NO_RELATIONS = RelationSet()
 
 class RandomPlay:
     relations = "rq_baselines.controls:NO_RELATIONS"
+    portable = True
 
     def __init__(self, setup: Setup) -> None:
         self.random = setup.rng.random
@@ -53,6 +54,7 @@ class BestConstant:
     """
 
     relations = RandomPlay.relations
+    portable = True
 
     def __init__(self, setup: Setup) -> None:
         self.scores, self.tried = np.zeros(len(ACTIONS)), np.zeros(1, np.int64)

@@ -143,7 +143,7 @@ def _nearest_obstacle(rows: Rows, count: int) -> float:
     nearest = _NOWHERE
     for row in range(FIRST_THING_ROW, count):
         if rows[row, 0] in (OBSTACLE, ENEMY_SHOT):
-            nearest = min(nearest, np.hypot(rows[row, 1], rows[row, 2]))
+            nearest = min(nearest, np.sqrt(rows[row, 1] ** 2 + rows[row, 2] ** 2))
     return nearest
 
 

@@ -18,15 +18,16 @@ MAX_R_STATES = 2_000_000
 
 
 class RQ:
-    relations = "paper"
-    reward = "away"
+    relations = "paper-tuned"  # the best reading of the paper: see docs/readings.md
+    reward = "distance"
     parameters: ClassVar = {
-        "alpha": Parameter(0.1),
+        "alpha": Parameter(0.03),
         "gamma": Parameter(0.6),
         "epsilon": Parameter(0.1),
         "initial_q": Parameter(0, -1000, 1000),
         "initial_spread": Parameter(0, 0, 1000),  # each Q-value starts up to this much higher
     }
+    portable = True
     by_relation: tuple[str, ...] = ("q", "visits")
 
     def __init__(self, setup: Setup) -> None:

@@ -18,12 +18,15 @@ class _Step(NamedTuple):
 
 
 class RQCausal(RQ):
+    relations = "paper"
     reward = "score"
     parameters: ClassVar = RQ.parameters | {
+        "alpha": Parameter(0.1),
         "epsilon": Parameter(0.3),
         "trust": Parameter(100, highest=10_000),  # the weight of the model against the table
         "foresight": Parameter(0.9, highest=0.999),  # the model's discount, over its horizon
     }
+    portable = False  # its model multiplies matrices
     by_relation = ("q", "visits", "lean", "spread")
     parts: ClassVar = {"table": ("q", "visits"), "model": ARRAYS}  # that can transfer alone
 

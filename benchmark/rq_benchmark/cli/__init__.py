@@ -21,6 +21,7 @@ from rq_benchmark.cli.regress import regress
 from rq_benchmark.cli.speed import speed
 from rq_benchmark.cli.train import train
 from rq_benchmark.cli.validate import trial, validate
+from rq_benchmark.cli.verify import verify
 from rq_benchmark.cli.watch import watch
 
 BAD_INPUT = 2
@@ -46,6 +47,7 @@ for command in (
     trial,
     compare,
     regress,
+    verify,
     speed,
 ):
     app.command(command)

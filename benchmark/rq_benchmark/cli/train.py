@@ -65,7 +65,7 @@ def train(
         Episodes at each of those points. By default, 100.
     """
     from rq_benchmark.display.progress import bar
-    from rq_benchmark.evaluation.agents import own_code_options
+    from rq_benchmark.evaluation.agents import own_code
     from rq_benchmark.records.folder import POLICY, RECORD
     from rq_benchmark.records.settings import Settings
     from rq_benchmark.runs import training
@@ -98,11 +98,13 @@ def train(
         f"{len(each.scores)} frozen episodes."
         for each in record.evaluations
     ]
+    own = own_code(record.settings).items()
+    options = "".join(f" --{part} {name}" for part, name in own if part != "reward")
     several_games = " --game GAME" if len(settings.games) > 1 else ""
     lines.append(
         f"Learned from {format_count(record.frames)} frames. "
         f"Score it with: rqbench evaluate {out / POLICY}"
-        f"{own_code_options(record.settings)}{several_games}"
+        f"{options}{several_games}"
     )
     show("\n".join(lines), record, as_json)
 

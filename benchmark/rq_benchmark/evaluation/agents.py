@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from rq_agent.agent import Agent, Arrays, Setup, declared
+from rq_agent.env.rewards import REWARDS
 from rq_agent.learners import LEARNERS
 from rq_agent.perception.detectors import detector_file
 from rq_agent.policy import Policy, copy_into
@@ -16,7 +17,7 @@ from rq_benchmark.evaluation.own_agents import Checked, check_class
 from rq_benchmark.records.settings import Settings
 
 AGENTS = LEARNERS | CONTROLS
-_SAFE = {*AGENTS, *RELATION_SETS, RandomPlay.relations, "fast"}
+_SAFE = {*AGENTS, *RELATION_SETS, *REWARDS, RandomPlay.relations, "fast"}
 
 
 def agent_class(name: str) -> type:
@@ -57,10 +58,10 @@ def blaming(*references: str) -> Iterator[None]:
         raise blame(error, f"running {' and '.join(theirs)}") from error
 
 
-def own_code_options(settings: Settings) -> str:
-    """The options that a policy trained with these settings needs wherever it is used."""
-    names = {part: getattr(settings, part) for part in ("agent", "relations", "detector")}
-    return "".join(f" --{part} {name}" for part, name in names.items() if _is_code(part, name))
+def own_code(settings: Settings) -> dict[str, str]:
+    """The parts that are a user's own code, and their references."""
+    names = {part: getattr(settings, part) for part in ("agent", "relations", "detector", "reward")}
+    return {part: name for part, name in names.items() if _is_code(part, name)}
 
 
 def _is_code(part: str, name: str) -> bool:

@@ -52,9 +52,26 @@ def make_plan(experiment: Experiment, name: str) -> Plan:
     for arm_name, count in Counter(arm_name.lower() for arm_name, _ in arms).items():
         if count > 1:
             raise InputError(f"{name} asks for {arm_name} twice. Rename a block or drop a game.")
+    _check_rivals(dict(arms).values())
     titles = own_titles(game for _, arm in arms for game in arm.settings.games)
     title = experiment.title or Path(name).stem
     return Plan(name=name, title=title, arms=dict(arms), pairs=pairs, titles=titles)
+
+
+def _check_rivals(arms: Iterable[Arm]) -> None:
+    first: dict[tuple[str, str], Settings] = {}
+    for arm in (arm for arm in arms if arm.point and not arm.point.apart):
+        ours = arm.settings
+        other = first.setdefault((arm.block, ours.task), ours)
+        if (ours.protocol, ours.frames, ours.episodes) != (
+            other.protocol,
+            other.frames,
+            other.episodes,
+        ):
+            raise InputError(
+                f"The sweeps named {arm.block} differ in protocol or budget, so their points cannot "
+                "be ranked together. Rename one, or set it `apart`."
+            )
 
 
 def own_titles(games: Iterable[str]) -> dict[str, str]:

@@ -13,7 +13,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from rq_agent.env.choices import Choices
 from rq_agent.support.errors import InputError, unknown
 from rq_benchmark.plan.experiment import Range, Sweep
 from rq_benchmark.plan.layout import Arm, Plan, Point
@@ -25,8 +24,7 @@ MAX_POINTS = 10_000
 type Values = dict[str, float | str]
 
 _TABLES = ("parameters", "reading")
-# Scores of different flavours cannot be ranked.
-_FIELDS = [f for f in Choices.__struct_fields__ if f not in (*_TABLES, "mode", "difficulty")]
+_FIELDS = ("reward", "relations", "detector", "evaluation_epsilon")
 
 
 def points(sweep: Sweep, arm: Arm) -> Iterator[Arm]:

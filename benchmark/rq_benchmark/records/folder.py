@@ -55,6 +55,7 @@ class Start(Stored, frozen=True, kw_only=True):
         if self.format == 1:
             force_setattr(self, "settings", settings_of_format_1(self.settings))
             force_setattr(self, "parts", parts_of_format_1(self.settings, self.digests or {}))
+            force_setattr(self, "digests", msgspec.UNSET)
             force_setattr(self, "format", 2)
 
     def changed_since(self, earlier: Start) -> str | None:

@@ -55,7 +55,8 @@ class Contest:
         if isinstance(found, str):
             return f"{row}: not tested. {found}"
         ratio = ratio_text(found.area)
-        return f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {p_text(found.p_value)}."
+        text = f"{row}: {found.verdict}; area ratio {ratio}, Holm's p = {p_text(found.p_value)}."
+        return " ".join([text, *found.alone.versions])
 
 
 def block_contests(results: Results) -> list[Contest]:

@@ -12,6 +12,8 @@ from rq_benchmark.reports.efficiency import efficiency_figure, published_caption
 from rq_benchmark.reports.paper import figures
 from rq_benchmark.reports.paper.sentences import against_bbf, bbf_sentence, describe, introduce
 from rq_benchmark.reports.paper.table2 import Row, game_table, key
+from rq_benchmark.reports.ranking import Ranking
+from rq_benchmark.reports.ranking_figure import ranking_figure
 from rq_benchmark.reports.results import Results, counted, file_name, game_title
 from rq_benchmark.reports.style import render
 from rq_benchmark.reports.tables import Table
@@ -149,6 +151,19 @@ def pairs_parts(transfers: list[Transfer]) -> Iterator[Part]:
         ]
 
 
+def ranking_parts(rankings: list[Ranking], results: Results) -> Iterator[Part]:
+    for each in rankings:
+        caption = (
+            "Above, each point's frozen score. Below, its choices. On the right, how far the "
+            "points with a choice lie from the mean of all that could win. That only describes: "
+            "they differ in other choices too."
+        )
+        yield each.sentence()
+        files = render(ranking_figure(each, results))
+        yield [Picture(f"sweep-{each.name}", files, caption, wide=True)]
+        yield each.table()
+
+
 def given_parts(results: Results) -> Iterator[Part]:
     played = (
         game_title(game, results.titles)
@@ -177,12 +192,14 @@ def reproduce_parts(results: Results, rows: list[Row]) -> Iterator[Part]:
     if records:
         versions = sorted({f"{name} {v}" for each in records for name, v in each.versions.items()})
         commits = sorted({record.commit or "unknown" for record in records})
+        parts = sorted({f"{kind} {v}" for each in records for kind, v in each.parts.items()})
         frames = format_count(sum(record.frames for record in records))
         yield (
             f"{counted(len(records), 'run')} learned from {frames} frames, with "
             f"{', '.join(versions)}. Commit: {', '.join(commits)}. plan.json lists every setting "
             "and seed."
         )
+        yield f"Behaviour versions: {', '.join(parts)}. `rqbench verify DIR` plays runs again."
     quoted = {row.source for row in rows}
     sources = {s.citation: s for _, s in AGENTS.values() if s.short_citation in quoted}
     if sources:

@@ -53,7 +53,7 @@ def efficiency_figure(by_game: dict[str, list[Runs]], results: Results) -> Figur
 
 def _labels(arms: list[Runs]) -> list[str]:
     """With the budget where two arms would otherwise share a colour."""
-    names = [f"{runs.label} ({runs.settings.reward}, {runs.settings.protocol})" for runs in arms]
+    names = [f"{runs.label} ({runs.reward}, {runs.settings.protocol})" for runs in arms]
     return [
         f"{name}, {runs.budget}" if names.count(name) > 1 else name
         for name, runs in zip(names, arms, strict=True)

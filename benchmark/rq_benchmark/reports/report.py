@@ -20,6 +20,7 @@ from rq_benchmark.reports.paper import causal
 from rq_benchmark.reports.paper.claims import Claim, judge_claims
 from rq_benchmark.reports.paper.sentences import against_bbf
 from rq_benchmark.reports.paper.table2 import Row, key, table2_rows
+from rq_benchmark.reports.ranking import rankings
 from rq_benchmark.reports.results import Results, counted, read_results
 from rq_benchmark.reports.style import house_style
 from rq_benchmark.reports.tables import Table
@@ -62,8 +63,10 @@ def write_report(out: str | Path) -> Report:
     rows = [row for game_rows in by_game.values() for row in game_rows]
     claims, table2 = judge_claims(results, pairs), list(document.table2_parts(results, by_game))
     against, parts = block_contests(results), part_contests(results)
+    sweeps = [*rankings(results)]
     with house_style():
         sections: dict[str, list[Part]] = {
+            "Sweeps": [*document.ranking_parts(sweeps, results)],
             "Table 2: scores": [*table2],
             "Figure 5: scores during training": [*document.figure5_parts(results)],
             "Figure 6: transfer": [*document.figure6_parts(pairs, results)],
@@ -80,15 +83,17 @@ def write_report(out: str | Path) -> Report:
     context = {"title": results.plan.title, "missing": missing, "claims": claims}
     contests = {f"against-{each.name}": each for each in against}
     contests |= {f"parts-{each.name}": each for each in parts}
-    files = chain(
-        _figure_files(sections), _table_files(table2, key(results), rows, pairs, contests)
-    )
+    others = {name: each.table() for name, each in contests.items()}
+    others |= {f"sweep-{each.name}": each.table() for each in sweeps}
+    files = chain(_figure_files(sections), _table_files(table2, key(results), rows, pairs, others))
     for name, content in files:
         write(folder / name, content)
     for name in _PAGES:
         write(folder / name, _template(name).render(context, sections=sections))
     html = str(folder / "report.html")
-    text = [*_terminal(table2, pairs, contests), tables.wrap(missing), f"The report is {html}"]
+    text = [*_terminal(table2 * (bool(rows) or not sweeps), pairs, contests)]
+    text += (f"{each.title}\n{tables.wrap(each.sentence(), '  ')}" for each in sweeps)
+    text += [tables.wrap(missing), f"The report is {html}"]
     return Report(
         html=html,
         markdown=str(folder / "report.md"),
@@ -148,7 +153,7 @@ def _table_files(
     legend: str,
     rows: list[Row],
     pairs: list[Transfer],
-    contests: dict[str, Contest],
+    more: dict[str, Table],
 ) -> Iterator[_File]:
     if rows:
         yield "tables/table2.csv", comma_separated([Row.__struct_fields__, *map(astuple, rows)])
@@ -157,8 +162,7 @@ def _table_files(
     others = {f"transfer-{each.pair.transfer}": each.table() for each in pairs if each.tested}
     for block, described in document.described_blocks(pairs).items():
         others[f"pairs-{block}"] = ratio_table(described)[0]
-    others |= {name: each.table() for name, each in contests.items()}
-    for name, table in others.items():
+    for name, table in (others | more).items():
         if table.rows:
             yield f"tables/{name}.csv", comma_separated(table.data)
             yield f"tables/{name}.tex", latex.tabular(table)
@@ -167,7 +171,7 @@ def _table_files(
 def _terminal(
     table2: list[str | Table], pairs: list[Transfer], contests: dict[str, Contest]
 ) -> Iterator[str]:
-    yield "Table 2"
+    yield "Table 2" * bool(table2)
     for part in table2:
         yield tables.wrap(part) if isinstance(part, str) else tables.terminal(part)
     for each in pairs:

@@ -26,7 +26,9 @@ _TITLES = {game: load_game(game).title for game in GAMES}
 def game_title(game: str, own: dict[str, str] | None = None) -> str:
     """`own` has the titles of users' games."""
     titles = _TITLES | (own or {})
-    return " + ".join(titles.get(each) or file_name(each) for each in split_games(game))
+    return titles.get(game) or " + ".join(
+        titles.get(each) or file_name(each) for each in split_games(game)
+    )
 
 
 def _distinct_titles(plan: Plan) -> dict[str, str]:
@@ -67,6 +69,10 @@ class Runs:
         return self.records[0].settings if self.by_folder else self.arm.settings
 
     @property
+    def reward(self) -> str:
+        return file_name(str(self.settings.reward))
+
+    @property
     def frames(self) -> int:
         return round(fmean(record.frames for record in self.records))
 
@@ -82,7 +88,10 @@ class Runs:
         parts = [f"relations {file_name(asked.relations)}"] if asked.relations else []
         if asked.detector != "fast":
             parts.append(f"detector {file_name(asked.detector)}")
-        return "; ".join(parts + [f"{key} = {value:g}" for key, value in asked.parameters.items()])
+        numbers = asked.reading | asked.parameters
+        if asked.evaluation_epsilon is not None:
+            numbers["the test's ε"] = asked.evaluation_epsilon
+        return "; ".join(parts + [f"{key} = {value:g}" for key, value in numbers.items()])
 
     @cached_property
     def curves(self) -> list[Curve]:
@@ -112,15 +121,15 @@ class Results:
         """The arms that Table 2 scores, by game. A run on several games has no one score."""
         planned = (arm.settings for arm in self.plan.arms.values() if arm.role == "train")
         return {
-            game: [runs for runs in self.finished("train") if runs.settings.game == game]
-            for game in dict.fromkeys(each.game for each in planned if len(each.games) == 1)
+            game: [runs for runs in self.finished("train") if runs.settings.task == game]
+            for game in dict.fromkeys(each.task for each in planned if len(each.games) == 1)
         }
 
     def control(self, agent: str, like: Settings) -> Runs | None:
         """Random play or the best constant action, on the same game and protocol."""
         for runs in self.finished("control"):
             s = runs.settings
-            if (s.agent, s.game, s.protocol) == (agent, like.game, like.protocol):
+            if (s.agent, s.task, s.protocol) == (agent, like.task, like.protocol):
                 return runs
         return None
 
@@ -142,14 +151,17 @@ def read_results(out: Path) -> Results:
             arm,
             plan.records(out, name),
             file_name(arm.settings.agent),
-            game_title(arm.settings.game, titles),
+            game_title(arm.settings.game, titles) + arm.settings.flavour,
         )
         for name, arm in plan.arms.items()
     }
     for name, runs in arms.items():
         if any(record.parts != runs.records[0].parts for record in runs.records):
             raise InputError(f"The runs of {name} differ in version. Delete and redo them.")
-    results = Results(plan, arms, titles)
+    tasks = {
+        runs.arm.settings.task: runs.title for runs in arms.values() if runs.arm.settings.flavour
+    }
+    results = Results(plan, arms, titles | tasks)
     for scored in results.trained().values():
         looks = [(r.label, r.settings.reward, r.settings.protocol, r.budget) for r in scored]
         for runs, look in zip(scored, looks, strict=True):

@@ -63,6 +63,7 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     scratch_read: Reading | None = None
     transfer_read: Reading | None = None
     notes: list[str]
+    versions: list[str]  # those of the notes that name two versions of the part under test
 
 
 def compare(
@@ -82,8 +83,10 @@ def compare(
     curves = [*scratch, *transfer]
     _check_options(curves)
     start, end = common_span(curves, budget)
-    notes = _check_versions(scratch[0], transfer[0])
-    notes += _check_copies(scratch, transfer, end) + _span_notes(curves, start, end, budget)
+    versions = _check_versions(scratch[0], transfer[0])
+    notes = (
+        versions + _check_copies(scratch, transfer, end) + _span_notes(curves, start, end, budget)
+    )
 
     areas = [np.array([measures.area(curve, start, end) for curve in arm]) for arm in arms]
     verdict, test = judge(areas[0], areas[1], alpha, margin)
@@ -103,6 +106,7 @@ def compare(
         verdict=verdict,
         p_value=test.p_value,
         runs_needed=needed,
+        versions=versions,
         area=Measure(
             scratch=areas[0].tolist(),
             transfer=areas[1].tolist(),

@@ -1,3 +1,4 @@
+import pickle
 import runpy
 import sys
 
@@ -60,3 +61,8 @@ def test_without_gymnasium_the_message_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[gymnasium\]'"):
         runpy.run_path(gym.__file__)
+
+
+def test_a_pickled_copy_plays_the_same():
+    env = gymnasium.make(gym.ID, game="ALE/SpaceInvaders-v5", relations="paper", mode=1)
+    assert episode(pickle.loads(pickle.dumps(env)), 3) == episode(env, 3)

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageSequence
 
 from rq_agent.agent import Observation
+from rq_agent.env.choices import Choices
 from rq_agent.env.emulator import Emulator
-from rq_agent.env.environment import Environment
 from rq_agent.env.protocols import PROTOCOLS
+from rq_agent.env.spec import Spec
 from rq_agent.perception.palette import to_rgb
-from rq_agent.relations import load_relations
 from rq_benchmark.evaluation import frozen_play
 from rq_benchmark.inspection import watching
 from rq_benchmark.labelling.overlay import SCALE, draw_boxes, ink
@@ -45,7 +45,9 @@ def test_the_gif_holds_the_pictures_exactly_and_runs_in_game_time(run, drawn):
 
 
 def test_it_films_the_episodes_that_evaluate_scores_end_to_end(run, drawn):
-    first = next(frozen_play("random", game="riverraid", seed=1000).episodes(1))
+    frozen = frozen_play("random", game="riverraid", seed=1000)
+    frozen.start()
+    first = frozen.play_next()
     run(f"{WATCH} --seed 1000 --start {first.frames / 60 - 0.2} --seconds 0.4 --out a.gif")
     assert drawn[0][1].startswith("episode 1")
     assert drawn[0][1].endswith(f"score {first.score:,}")
@@ -54,8 +56,8 @@ def test_it_films_the_episodes_that_evaluate_scores_end_to_end(run, drawn):
 
 @pytest.mark.parametrize("name", ["paper", "rich"])
 def test_the_panel_shows_each_atom_and_action_and_counts_what_does_not_fit(name):
-    relations = load_relations(name)
-    environment, panel = Environment("riverraid", relations), watching.Panel(relations)
+    spec = Spec.of("riverraid", Choices(relations=name))
+    relations, environment, panel = spec.relations, spec.environment(0), watching.Panel(spec)
     last, crowd = len(relations.atoms) - 1, min(len(relations.atoms), 200)
     moments = [([], 0), ([], 1), ([0], 0), ([last], 0), (range(crowd), 0), (range(crowd - 1), 0)]
     pictures = {

@@ -66,7 +66,7 @@ def test_the_runs_differ_only_in_their_detector_which_is_kept(game):
     pairs = list(zip(runs(folder), runs(ROOT / f"results/runs/rq-net-400k-{game}"), strict=False))
     assert len(pairs) == len(runs(folder)) == (5 if game == "space_invaders" else 3)
     for fitted, described in pairs:
-        assert fitted.digests["the detector's file"] == digest
+        assert fitted.parts["detector"] == f"file-v{digest}"
         assert replace(fitted.settings, detector="fast") == described.settings
 
 

@@ -7,12 +7,12 @@ from random import Random
 import msgspec
 import pytest
 
-from rq_agent.env.environment import Environment
+from rq_agent.env.choices import Choices
+from rq_agent.env.spec import Spec
 from rq_agent.perception.detectors import load_detector
 from rq_agent.perception.detectors.fitted import Fitted
 from rq_agent.perception.games import GAMES, load_game
 from rq_agent.perception.scene import LEFT, RIGHT
-from rq_agent.relations import PAPER
 from rq_agent.support.errors import InputError
 from rq_agent.support.stored import read_json
 from rq_benchmark.cli import main
@@ -145,17 +145,17 @@ def test_a_fit_owes_nothing_to_described_sprites_not_even_the_heading(frames, tm
     fit_folder(frames / "seaquest", tmp_path / "one.toml")
     fit_folder(frames / "seaquest", tmp_path / "other.toml", game=str(bare))
     assert (tmp_path / "one.toml").read_text() == (tmp_path / "other.toml").read_text()
-    environment = Environment(str(bare), PAPER, detector=str(tmp_path / "one.toml"))
+    environment = Spec.of(str(bare), Choices(detector=str(tmp_path / "one.toml"))).environment(0)
     environment.reset()
     for action, heading in (3, LEFT), (4, RIGHT):
         for _ in range(40):
             environment.step(action)
-        assert environment.tracker.scene.heading == heading
+        assert environment.perception.scene.heading == heading
     (tmp_path / "eyes.py").write_text(
         "class Eyes:\n kinds = ('agent',)\n __init__ = __call__ = lambda *_: None"
     )
     with pytest.raises(InputError, match="sideways heading"):
-        Environment(str(bare), PAPER, detector=f"{tmp_path}/eyes.py:Eyes")
+        Spec.of(str(bare), Choices(detector=f"{tmp_path}/eyes.py:Eyes")).environment(0)
 
 
 def test_a_folder_of_no_known_game_fits_and_scores(frames, run, tmp_path):

@@ -3,20 +3,47 @@ import json
 import numpy as np
 import pytest
 
+from rq_agent.agent import Parameter
 from rq_agent.env import rewards
+from rq_agent.env.protocols import PROTOCOLS
 from rq_agent.perception.games import GAMES
+from rq_agent.relations import RELATION_SETS
 from rq_benchmark.cli import main
+from rq_benchmark.evaluation.agents import AGENTS
+from rq_benchmark.records.versions import VERSIONS
 from rq_benchmark.regression import exact, lesson, recordings, stages
 from rq_benchmark.regression.pins import holds, sketch
 
 
 def test_a_change_is_red_until_it_is_pinned(regress, pins, monkeypatch, capsys):
     assert regress()["exit_code"] == 0
-    monkeypatch.setattr(rewards, "WALL_REWARD", 2.01)
+    monkeypatch.setitem(rewards.Near.reading, "wall_reward", Parameter(2.01, 0, 3))
     assert main(["regress", "--pins", str(pins)]) == 1
     assert "relations  CHANGED: reward near; reward away" in capsys.readouterr().out
+    monkeypatch.setitem(VERSIONS["reward"], "near", 2)
+    before = (pins / exact.EXACT).read_bytes()
+    assert main(["regress", "--update", "--pins", str(pins)]) == 2
+    assert "Raise the version of the reward away" in capsys.readouterr().err
+    assert (pins / exact.EXACT).read_bytes() == before
+    monkeypatch.setitem(VERSIONS["reward"], "away", 2)
     regress("--update")
     assert regress()["exit_code"] == 0
+
+
+def test_a_new_version_is_red_until_it_is_pinned(regress, monkeypatch):
+    monkeypatch.setattr(exact, "STAGES", {})  # for speed
+    monkeypatch.setitem(VERSIONS["agent"], "rq", 2)
+    assert regress()["stages"] == {"versions": ["agent rq"]}
+
+
+def test_every_built_in_part_has_a_version_and_a_pin(fresh_pins):
+    built_in = {"agent": AGENTS, "relations": [*RELATION_SETS, "none"], "game": GAMES}
+    for kind, names in (built_in | {"reward": rewards.REWARDS, "protocol": PROTOCOLS}).items():
+        assert set(VERSIONS[kind]) == set(names)
+    pinned = json.loads((fresh_pins / exact.EXACT).read_text())
+    pins = [(stage, pin) for stage, names in pinned["stages"].items() for pin in names]
+    guarded = {part for each in pins for part in stages.parts_behind(*each)}
+    assert guarded == set(pinned["versions"]) - {"relations none"}
 
 
 def test_a_stage_that_crashes_is_named(regress, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from rq_agent.actions import MIRRORED_ACTION
 from rq_agent.env.emulator import Emulator
 from rq_agent.env.environment import Environment
+from rq_agent.env.rewards import REWARDS
 from rq_agent.learners import LEARNERS, rq
 from rq_agent.learners.causal_model import CausalModel
 from rq_agent.perception.detectors.fast import FastDetector
@@ -30,7 +31,9 @@ def caught(regress):
 def test_left_and_right_swapped_in_a_relation(monkeypatch, caught):
     direction = paper.direction
     monkeypatch.setattr(
-        paper, "direction", lambda thing: direction(Thing(dx=-thing.dx, dy=thing.dy))
+        paper,
+        "direction",
+        lambda thing, aligned: direction(Thing(dx=-thing.dx, dy=thing.dy), aligned),
     )
     assert "paper on riverraid" in caught("relations")
 
@@ -87,4 +90,6 @@ def test_shaped_reward_logged_as_score(monkeypatch, caught):
         return observation, reward
 
     monkeypatch.setattr(Environment, "step", logs_the_reward)
-    assert caught("records") == ["episodes.csv under near", "episodes.csv under away"]
+    assert caught("records") == [
+        f"episodes.csv under {each}" for each in REWARDS if each != "score"
+    ]

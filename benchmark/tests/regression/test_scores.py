@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from rq_agent.agent import Parameter
 from rq_agent.env import rewards
 from rq_benchmark.cli import main
 from rq_benchmark.plan import load_plan
@@ -73,7 +74,7 @@ def test_lower_scores_exit_1(regress, pins, out):
 
 def test_good_scores_never_clear_the_exact_layer(regress, pins, out, monkeypatch):
     pin_areas(pins, 1)
-    monkeypatch.setattr(rewards, "WALL_REWARD", 3.0)
+    monkeypatch.setitem(rewards.Near.reading, "wall_reward", Parameter(3, 0, 3))
     outcome = regress("--scores", out)
     assert (outcome["exit_code"], outcome["changed"]) == (1, ["relations"])
     assert outcome["scores"]["verdict"] != "worse"
@@ -98,9 +99,9 @@ def test_not_comparable(regress, pins, out, change, reason, monkeypatch):
 def test_stale_and_unfinished_records_are_refused(pins, out, capsys):
     command = ["regress", f"--pins={pins}", f"--scores={out}"]
     record = out / "runs" / ARM / "seed-1" / "run.json"
-    edit(record, lambda r: r["digests"].update({"the agent's code": "older"}))
+    edit(record, lambda r: r["parts"].update(agent="rq-v0"))
     assert main(command) == 2
-    assert "code has changed" in capsys.readouterr().err
+    assert "its agent was rq-v0" in capsys.readouterr().err
     record.unlink()
     assert main(command) == 2
     assert "unfinished" in capsys.readouterr().err

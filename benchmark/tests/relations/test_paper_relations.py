@@ -8,7 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rq_agent.env.rewards import CASES, away, near, shaped
+from rq_agent.actions import ACTIONS
+from rq_agent.env.choices import Choices
+from rq_agent.env.readings import complete_reading
+from rq_agent.env.rewards import REWARDS
 from rq_agent.learners.rq import r_state_shape, r_states
 from rq_agent.perception.scene import (
     AGENT,
@@ -25,11 +28,12 @@ from rq_agent.perception.scene import (
 from rq_agent.relations import PAPER, PAPER_SPLIT, RelationSet, Thing, Walls
 from rq_agent.relations.geometry import Geometry
 from rq_agent.relations.grounding import Grounder
-from rq_agent.relations.paper import close_to_object, direction, far_from_object
+from rq_agent.relations.paper import direction
+from rq_agent.relations.relation import NO_ATOM
 from rq_agent.relations.rich import RICH
 
 SETS = {"paper": PAPER, "paper-split": PAPER_SPLIT, "rich": RICH}
-GROUND = {relations: Grounder(relations) for relations in (*SETS.values(), CASES)}
+GROUND = {relations: Grounder(relations) for relations in SETS.values()}
 ME = (AGENT, 76, 100, 84, 110, 0, 0)
 
 
@@ -97,7 +101,8 @@ def test_the_order_of_walls_changes_nothing(rows, data):
 @given(dx=st.integers(-120, 120), dy=st.integers(-120, 120))
 def test_close_and_far_are_exclusive_and_leave_no_hole(dx, dy):
     thing = Thing(dx=dx, dy=dy)
-    assert close_to_object(thing) + far_from_object(thing) == (dx**2 + dy**2 < 100**2)
+    close, far = (relation(thing) != NO_ATOM for relation in PAPER_SPLIT.relations[:2])
+    assert close + far == (dx**2 + dy**2 < 100**2)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +125,7 @@ def test_the_bands_change_at_exactly_m_and_n(dx, dy, expected):
     [(5, -40, "up"), (6, -40, "up_right"), (-40, 5, "left"), (-4, 2, "left"), (3, 3, "down")],
 )
 def test_directions_change_at_exactly_the_tolerance(dx, dy, expected):
-    assert direction(Thing(dx=dx, dy=dy)) == expected
+    assert direction(Thing(dx=dx, dy=dy), aligned=5) == expected
 
 
 @pytest.mark.parametrize(
@@ -199,7 +204,7 @@ def test_a_relation_is_asked_once_about_the_fields_that_it_reads():
 def test_a_watched_view_behaves_as_a_plain_one():
     def will_be_close(thing: Thing):
         later = replace(thing, dy=vars(thing)["dy"] + 20)
-        return thing == replace(thing) and close_to_object(later)
+        return thing == replace(thing) and later.distance < 30
 
     ground = Grounder(RelationSet(will_be_close))
     assert [len(ground(scene([ME, at(0, dy)]))) for dy in (-50, -49)] == [0, 1]
@@ -226,5 +231,60 @@ def test_a_helper_may_cache_on_the_view():
     ],
 )
 def test_eq5_sums_the_cases_that_hold(others, if_near, if_away):
-    cases = GROUND[CASES](scene([ME, *others])).tolist()
-    assert (shaped(near, cases), shaped(away, cases)) == (if_near, if_away)
+    assert (paid("near", 0, [ME, *others]), paid("away", 0, [ME, *others])) == (if_near, if_away)
+
+
+def paid(name, action, *scenes, points=0, **reading):
+    """For the step into the last of these scenes."""
+    reward = REWARDS[name](complete_reading(Choices(reward=name, reading=reading)))
+    ground = Grounder(reward.cases)
+    for rows in scenes:
+        pay = reward(action, points, ground(scene(rows)).tolist(), ground.geometry)
+    return pay
+
+
+SIZES = {"obstacle_reward": 0.5, "trophy_reward": 1, "wall_reward": 2, "opposite": 3}
+LEFT_BANK = (WALL, 0, 100, 74, 210, 0, 0)
+GOING_RIGHT = (*ME[:5], 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("others", "action", "expected"),
+    [
+        ([LEFT_BANK], "RIGHT", 2),
+        ([LEFT_BANK], "LEFTFIRE", -6),
+        ([LEFT_BANK], "UP", 0),
+        ([at(20, -20)], "LEFT", 0.5),
+        ([at(20, -20)], "UPLEFT", 0),
+        ([at(20, -20, TROPHY)], "RIGHT", 1),
+        ([at(20, -20), at(-20, -20, TROPHY), LEFT_BANK], "LEFT", 0.5 + 1 - 6),
+        ([at(60, -60)], "LEFT", 0),
+    ],
+)
+def test_move_pays_for_steering_by_what_was_near_before(others, action, expected):
+    assert paid("move", ACTIONS.index(action), [ME, *others], [ME], **SIZES) == expected
+
+
+def test_travel_counts_the_agents_motion_and_not_the_joystick():
+    left, before = ACTIONS.index("LEFT"), [ME, LEFT_BANK]
+    assert paid("travel", left, before, [GOING_RIGHT], **SIZES) == 2
+    assert paid("travel", left, before, [ME], **SIZES) == 0
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ([ME, at(0, -31)], 0.5),
+        ([ME], 0.5),
+        ([ME, at(0, -29)], -1.5),
+        ([ME, at(0, -30)], 0),
+        ([], 0),
+    ],
+)
+def test_distance_pays_when_the_nearest_obstacle_is_further_off(after, expected):
+    assert paid("distance", 0, [ME, at(0, -30)], after, **SIZES) == expected
+
+
+@pytest.mark.parametrize("name", [name for name in REWARDS if name != "score"])
+def test_no_reading_pays_the_games_points_by_default(name):
+    assert paid(name, 0, [ME], [ME], points=500) == paid(name, 0, [ME], [ME])

@@ -42,7 +42,6 @@ def _run(folder, name, arm, seed, level, noise, rng):
     ]
     record = Record(
         settings=s,
-        digests={},
         versions={"rqbench": "0.1.0"},
         commit="abc123",
         frames=count * EPISODE_FRAMES,

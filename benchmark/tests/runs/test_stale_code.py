@@ -59,7 +59,7 @@ def test_a_kernel_is_compiled_again_after_an_edit_to_a_file_that_it_imports():
 
     assert width_and_cache_hits() == ["160", "0"]
     assert width_and_cache_hits() == ["160", "1"]
-    scene = Path("rq_agent/scene.py")
+    scene = Path("rq_agent/perception/scene.py")
     scene.write_text(scene.read_text().replace("160, 210", "161, 210"))
     assert width_and_cache_hits() == ["161", "0"]
 
@@ -83,7 +83,7 @@ def test_an_edit_that_no_sample_could_show_parts_runs():
     write("mine.py", RELATION.format(test.format(1)))
     run(relations="mine.py:SET")
     write("mine.py", RELATION.format(test.format(2)))
-    with pytest.raises(InputError, match="the code of the relations changed"):
+    with pytest.raises(InputError, match="its relations was SET-v"):
         run(relations="mine.py:SET")
 
 
@@ -109,7 +109,7 @@ def test_an_edit_to_an_imported_module_parts_runs_unless_it_is_a_comment(
     write("pkg/deep/inner.py", f'"""About it."""\n{code.format("(True)  # why")}')
     assert run(**{part: f"{source}:{name}"}) == first
     write("pkg/deep/inner.py", code.format(False))
-    with pytest.raises(InputError, match=f"the code of the {part} changed"):
+    with pytest.raises(InputError, match=f"its {part} was {name}-v"):
         run(**{part: f"{source}:{name}"})
 
 

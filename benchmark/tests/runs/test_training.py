@@ -16,6 +16,7 @@ from rq_agent.policy import Policy
 from rq_agent.support.errors import InputError
 from rq_agent.support.stored import read_archive
 from rq_benchmark.api import Settings, evaluate, train
+from rq_benchmark.records.versions import VERSIONS
 from rq_benchmark.runs import training
 
 SHORT = Settings(game="riverraid", frames=4_000)
@@ -55,7 +56,11 @@ def test_learning_stops_at_the_budget_and_the_last_episode_is_played_out(trained
 def test_a_record_carries_its_settings_seed_and_versions(trained):
     record = train(SHORT, trained)
     assert record.settings.parameters == {"alpha": 0.1, "gamma": 0.6, "epsilon": 0.1}
-    assert (record.settings.relations, record.settings.seed, record.frames) == ("paper", 0, 4_000)
+    assert (record.settings.relations, record.settings.seed, record.frames) == (
+        "paper-tuned",
+        0,
+        4_000,
+    )
     assert {"rqbench", "ale-py", "numpy", "numba", "python"} <= set(record.versions)
 
 
@@ -177,8 +182,8 @@ def test_a_folder_with_another_run_is_refused_and_kept(trained, changes, message
 
 
 def test_a_run_of_other_code_is_not_passed_off_as_this_codes(trained, monkeypatch):
-    monkeypatch.setattr("rq_benchmark.runs.identity._own_code", lambda: "edited")
-    with pytest.raises(InputError, match="rqbench's code changed"):
+    monkeypatch.setitem(VERSIONS["agent"], "rq", 2)
+    with pytest.raises(InputError, match="its agent was rq-v1, and is now rq-v2"):
         train(SHORT, trained)
 
 

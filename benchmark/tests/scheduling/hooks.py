@@ -26,7 +26,7 @@ def save_and_hold(run, path, save=training.Run.save):
         Event().wait()
 
 
-is_worker = "rq_benchmark.scheduling.processes" not in sys.modules
+is_worker = "rq_benchmark.scheduling.runner" not in sys.modules
 if is_worker and training.CHECKPOINT_SECONDS:  # a new one
     training.CHECKPOINT_SECONDS = 0
     training.Run.save = save_and_hold

@@ -52,7 +52,7 @@ def judge_claims(results: Results, transfers: list[Transfer]) -> list[Claim]:
     pairs = [
         each
         for each in transfers
-        if each.tested and _is_papers(each.source) and each.arms["transfer"].settings.game == TARGET
+        if each.tested and _is_papers(each.source) and each.arms["transfer"].settings.task == TARGET
     ]
     pair = max(pairs, key=lambda each: _rank(each.arms["transfer"]), default=None)
     return [
@@ -68,7 +68,7 @@ def _is_papers(runs: Runs) -> bool:
     """The paper gives no α, so any will do."""
     s = runs.arm.settings
     as_written = s.relations in (None, "paper") and s.parameters.keys() <= {"alpha"}
-    return (s.agent, s.game) == ("rq", SOURCE) and as_written
+    return (s.agent, s.task) == ("rq", SOURCE) and as_written
 
 
 def _rank(runs: Runs) -> tuple[bool, bool, int]:

@@ -27,7 +27,7 @@ SHORT = 1 / 3  # of the paper's length
 def introduce(runs: Runs) -> str:
     s = runs.settings
     size = "a single run" if len(runs.records) == 1 else f"{len(runs.records)} runs"
-    return f"{runs.label} (reward {s.reward}, protocol {s.protocol}, {size} of {runs.budget})"
+    return f"{runs.label} (reward {runs.reward}, protocol {s.protocol}, {size} of {runs.budget})"
 
 
 def score_phrase(score: Score) -> str:
@@ -40,7 +40,7 @@ def describe(runs: Runs, results: Results) -> str:
     """How an arm compares with DQN and the controls, and what to bear in mind."""
     main = scores(runs)[0]
     text = f"{introduce(runs)} scores {score_phrase(main)}"
-    if dqn := dqn_for(runs.settings.game, runs.frames):
+    if dqn := dqn_for(runs.settings.task, runs.frames):
         last = published(dqn.game, "dqn")[-1]
         rivals = [dqn, last] if main.mean > dqn.mean and last != dqn else [dqn]
         versus = (_versus_published(main, row, f"DQN's {row.mean:,.0f}") for row in rivals)
@@ -105,13 +105,15 @@ def protocol_caveat(runs: Runs) -> str:
     gaps = [f"frame skip {ours.frame_skip} against DQN's {theirs.frame_skip}"]
     if ours.frame_cap != theirs.frame_cap:
         gaps.append(f"episodes of up to {ours.frame_cap:,} frames against {theirs.frame_cap:,}")
+    if not ours.sticky_actions:
+        gaps.append("no sticky actions")
     if frozen_score(runs):
         gaps.append("frozen play against training episodes")
     return f"That is not like for like: {', '.join(gaps)}."
 
 
 def length_caveat(runs: Runs) -> str:
-    if runs.frames >= SHORT * PAPER_FRAMES or runs.settings.game not in GAMES:
+    if runs.frames >= SHORT * PAPER_FRAMES or runs.settings.task not in GAMES:
         return ""
     share = f"{100 * runs.frames / PAPER_FRAMES:.2g}%"
     return f"Training was short: {share} of the paper's {format_count(PAPER_FRAMES)} frames."
@@ -143,8 +145,8 @@ def against_bbf(results: Results) -> dict[str, float]:
     for runs in results.finished("train"):
         s, score = runs.settings, frozen_score(runs)
         if score and (s.protocol, s.frames) == ("dopamine", BBF_FRAMES):
-            for bbf in published(s.game, "bbf_rr8", BBF_FRAMES):
-                ratios[f"{runs.label} (reward {s.reward})"][s.game] = score.mean / bbf.mean
+            for bbf in published(s.task, "bbf_rr8", BBF_FRAMES):
+                ratios[f"{runs.label} (reward {s.reward})"][s.task] = score.mean / bbf.mean
     games = {game for game in GAMES if published(game, "bbf_rr8")}
     return {
         name: prod(found.values()) ** (1 / len(games))

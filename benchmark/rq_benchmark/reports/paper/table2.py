@@ -47,9 +47,11 @@ class Row(Struct, frozen=True, kw_only=True):
 
 def key(results: Results) -> str:
     """How to read the table, and what help the agents in it had."""
-    built_in = {game: arms for game, arms in results.trained().items() if game in GAMES}
-    agents = {runs.settings.agent for arms in built_in.values() for runs in arms}
-    parts = [_KEY, _PUBLISHED] if built_in else [_KEY]
+    trained = results.trained()
+    agents = {
+        r.settings.agent for arms in trained.values() for r in arms if r.settings.game in GAMES
+    }
+    parts = [_KEY, _PUBLISHED] if trained.keys() & GAMES.keys() else [_KEY]
     parts.append("The agents trained here are given each game's perception, deaths included.")
     if tuned := [agent for agent in LEARNERS if agent in agents]:
         parts.append(f"We tuned {' and '.join(tuned)} on built-in games.")
@@ -64,7 +66,7 @@ def dqn_for(game: str, frames: int) -> Published | None:
 
 def strongest_rival(runs: Runs) -> Published | None:
     """For an arm that is above DQN, the best score published for no more frames."""
-    dqn = dqn_for(runs.settings.game, runs.frames)
+    dqn = dqn_for(runs.settings.task, runs.frames)
     if dqn is None or scores(runs)[0].mean <= dqn.mean:
         return None
     rivals = (row for row in published(dqn.game) if row.agent in STICKY_LEARNERS)
@@ -86,7 +88,7 @@ def table2_rows(results: Results) -> dict[str, list[Row]]:
     by_game = {}
     for game, arms in results.trained().items():
         papers = published(game, "dqn", DQN_FRAMES) + published(game, "paper_rq")
-        controls = [runs for runs in results.finished("control") if runs.settings.game == game]
+        controls = [runs for runs in results.finished("control") if runs.settings.task == game]
         rows = [
             *map(_published, papers),
             *(_ours(runs, score) for runs in arms + controls for score in scores(runs)),
@@ -102,11 +104,11 @@ def _ours(runs: Runs, score: Score) -> Row:
     budget = f"after {runs.budget}" if s.episodes and not control else ""
     return Row(
         kind="control" if control else "ours",
-        game=s.game if s.game in GAMES else runs.title,
+        game=s.task if s.task in GAMES else runs.title,
         name=control_name(runs) if control else runs.label,
         arm=runs.name,
         protocol=s.protocol,
-        reward=None if control else s.reward,
+        reward=None if control else runs.reward,
         frames=None if control else runs.frames,
         runs=len(score.by_run),
         scored_on=score.kind,
