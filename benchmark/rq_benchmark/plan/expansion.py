@@ -69,7 +69,7 @@ def _check_rivals(arms: Iterable[Arm]) -> None:
             other.episodes,
         ):
             raise InputError(
-                f"The sweeps named {arm.block} differ in protocol or budget, so their points cannot "
+                f"The sweeps named {arm.block} differ in protocol or budget, so they cannot "
                 "be ranked together. Rename one, or set it `apart`."
             )
 

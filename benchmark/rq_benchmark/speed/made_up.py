@@ -93,7 +93,6 @@ def _run(folder: Path, settings: Settings, rng: np.random.Generator) -> None:
     ]
     record = Record(
         settings=settings,
-        digests={},
         versions={},
         commit=None,
         frames=frames,

@@ -43,7 +43,7 @@ def test_each_flavour_is_another_game_and_the_default_is_the_same():
 
 
 def test_an_invalid_flavour_is_refused_with_the_valid_ones(capsys):
-    assert main("evaluate random --game chopper_command --mode 1".split()) == 2
+    assert main(["evaluate", "random", "--game", "chopper_command", "--mode", "1"]) == 2
     assert "Choose from: 0, 2." in capsys.readouterr().err
 
 

@@ -105,11 +105,10 @@ def test_untrained_and_frozen_it_plays_at_random():
     assert {agent.act(seeing()) for _ in range(300)} == set(range(18))
 
 
-def test_only_an_inherited_policy_is_stiffened_and_time_off_screen_is_not_stored():
+def test_only_an_inherited_policy_is_scaled_and_time_off_screen_is_not_stored():
     sizes = []
     for inherited in (False, True):
-        agent = RQNet(Setup(PAPER, Random(0), {"rate": 0}))
-        agent.policy["layers"][0] += inherited
+        agent = RQNet(Setup(PAPER, Random(0), {"rate": 0}, transfer=inherited))
         for present in [True, False] * 600:
             agent.learn(agent.act(seeing(present=present)), 0.0, seeing())
         assert agent.replay.added == 600

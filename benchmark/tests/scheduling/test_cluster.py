@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import rq_agent
+import rq_benchmark
 from rq_agent.learners import LEARNERS
 from rq_agent.perception.games import GAMES
 from rq_agent.support.errors import InputError
@@ -117,11 +117,11 @@ def test_a_failing_run_another_version_and_a_lost_scheduler_are_each_explained(l
             lab.run("out", scheduler=address)
 
     worker.kill()
-    edited = shutil.copytree(Path(rq_agent.__file__).parent, lab.folder / "two/rq_agent")
-    (edited / "seeds.py").write_text((edited / "seeds.py").read_text() + "# edited")
+    edited = shutil.copytree(Path(rq_benchmark.__file__).parent, lab.folder / "two/rq_benchmark")
+    with (edited / "records/versions.py").open("a") as versions:
+        versions.write('VERSIONS["loop"]["loop"] += 1')
     worker = start_worker(lab, address, "two")  # `python -m` imports from there first
-    with pytest.raises(InputError, match="another version of rqbench's code"):
-        lab.run("out", scheduler=address)
+    assert "its loop was loop-v" in lab.run("other", scheduler=address)[0]
 
     worker.kill()
     command = lab.benchmark(f"--scheduler={address}")
