@@ -17,18 +17,12 @@ def benchmark(
 ) -> None:
     """Train, evaluate, test and report: the main job. Run again, it resumes.
 
-    Parameters
-    ----------
-    profile
-        quick, ci, full, or an experiment of your own in a .toml file.
-    out
-        The folder for the runs and the report. By default, runs/ and the profile's name.
-    workers
-        Runs at a time. By default, one a core. The results do not depend on it.
-    scheduler
-        A Dask scheduler, such as tcp://head:8786. Its workers do the runs, one a thread.
-    dry_run
-        Check the experiment, list its runs and estimate the time. Nothing is written.
+    Args:
+        profile: quick, ci, full, or an experiment of your own in a .toml file.
+        out: The folder for the runs and the report. By default, runs/ and the profile's name.
+        workers: Runs at a time. By default, one a core. The results do not depend on it.
+        scheduler: A Dask scheduler, such as tcp://head:8786. Its workers do the runs, one a thread.
+        dry_run: Check the experiment, list its runs and estimate the time. Nothing is written.
     """
     if dry_run:
         refuse_idle("with --dry-run, which runs nothing", out=out, scheduler=scheduler)
@@ -54,10 +48,8 @@ def benchmark(
 def report(folder: Path, /, *, as_json: Json = False) -> None:
     """Redraw a report from its records, without playing.
 
-    Parameters
-    ----------
-    folder
-        What `rqbench benchmark` wrote. Runs that have not finished are listed as missing.
+    Args:
+        folder: What `rqbench benchmark` wrote. Runs that have not finished are listed as missing.
     """
     from rq_benchmark.reports import write_report
 

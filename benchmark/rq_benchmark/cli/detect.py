@@ -17,16 +17,11 @@ def detect(
 ) -> None:
     """List the objects in saved frames, as x0 y0 x1 y1 with x1 and y1 just outside.
 
-    Parameters
-    ----------
-    images
-        PNG files of the emulator's 160 × 210 screen.
-    game
-        A ROM id such as riverraid, or a description in a .toml file.
-    detector
-        fast, a learned detector's file, or your own as file.py:attr.
-    overlay
-        A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
+    Args:
+        images: PNG files of the emulator's 160 × 210 screen.
+        game: A ROM id such as riverraid, or a description in a .toml file.
+        detector: fast, a learned detector's file, or your own as file.py:attr.
+        overlay: A folder in which to write each frame with its boxes drawn, as NAME.boxes.png.
     """
     from rq_benchmark.labelling import frames
 

@@ -19,12 +19,9 @@ def evaluate(
 ) -> None:
     """Score a policy by frozen play.
 
-    Parameters
-    ----------
-    policy
-        A policy.npz, random, or a constant action like constant:FIRE.
-    episodes
-        How many to play.
+    Args:
+        policy: A policy.npz, random, or a constant action like constant:FIRE.
+        episodes: How many to play.
     """
     from rq_benchmark.display.progress import bar
     from rq_benchmark.evaluation.frozen import control_named

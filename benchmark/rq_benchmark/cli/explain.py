@@ -25,16 +25,11 @@ def explain(
 ) -> None:
     """Print a table as rules, a causal model as sentences, or the relations that matter most.
 
-    Parameters
-    ----------
-    policy
-        A policy.npz.
-    top
-        Rows to print in each list. By default, 20. JSON has them all.
-    graph
-        A .png or .pdf file in which to draw an rq-causal policy's model.
-    episodes
-        How many to play, to measure a policy that is no table or model. By default, 5.
+    Args:
+        policy: A policy.npz.
+        top: Rows to print in each list. By default, 20. JSON has them all.
+        graph: A .png or .pdf file in which to draw an rq-causal policy's model.
+        episodes: How many to play, to measure a policy that is no table or model. By default, 5.
     """
     from rq_agent.agent import Setup
     from rq_agent.env.readings import relations_in

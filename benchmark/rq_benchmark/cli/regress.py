@@ -21,22 +21,16 @@ def regress(
 
     Exits 0 if all is well, 1 for a regression, and 3 if the pins are not comparable.
 
-    Parameters
-    ----------
-    scores
-        Also test these records of `rqbench benchmark --profile ci` against the pinned scores.
-    update
-        Pin what each stage gives now.
-    pool
-        With --update: also pin the scores, by running the profile on other seeds in this folder.
-    pool_runs
-        Runs an arm in the pool. By default, 15.
-    profile
-        The profile that the pool stands for. By default, ci.
-    workers
-        Processes that run the pool. By default, one a core.
-    pins
-        The folder of pins.
+    Args:
+        scores: Also test these records of `rqbench benchmark --profile ci` against the pinned
+            scores.
+        update: Pin what each stage gives now.
+        pool: With --update: also pin the scores, by running the profile on other seeds in this
+            folder.
+        pool_runs: Runs an arm in the pool. By default, 15.
+        profile: The profile that the pool stands for. By default, ci.
+        workers: Processes that run the pool. By default, one a core.
+        pins: The folder of pins.
     """
     if not pins.is_dir():
         raise InputError(

@@ -25,22 +25,14 @@ def speed(
 ) -> None:
     """Time the detectors, agents, start-up and tools. It takes minutes: use an idle machine.
 
-    Parameters
-    ----------
-    only
-        detectors, agents, start-up or tools (compare, validate and report). By default, all.
-    games
-        ROM ids. By default, every built-in game.
-    agents
-        rq, rq-causal, rq-net, or your own as file.py:attr. By default, those three.
-    relations
-        A relation set for the part `agents`. By default, each agent's own.
-    detector
-        More detectors to time, on the first game: learned ones' files, or file.py:Class.
-    frames
-        Time this much of the start of a long run, and as much frozen play. By default, 25k.
-    scaling
-        Also time two workers against one, on four runs of that many frames.
+    Args:
+        only: detectors, agents, start-up or tools (compare, validate and report). By default, all.
+        games: ROM ids. By default, every built-in game.
+        agents: rq, rq-causal, rq-net, or your own as file.py:attr. By default, those three.
+        relations: A relation set for the part `agents`. By default, each agent's own.
+        detector: More detectors to time, on the first game: learned ones' files, or file.py:Class.
+        frames: Time this much of the start of a long run, and as much frozen play. By default, 25k.
+        scaling: Also time two workers against one, on four runs of that many frames.
     """
     from rq_agent.env.emulator import Flavour
     from rq_agent.learners import LEARNERS

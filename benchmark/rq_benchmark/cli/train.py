@@ -34,35 +34,21 @@ def train(
 ) -> None:
     """Train one agent. Run again, it resumes.
 
-    Parameters
-    ----------
-    game
-        A game such as riverraid, several joined by +, or a description in a .toml file.
-    out
-        The run's folder, for policy.npz, episodes.csv and run.json.
-    agent
-        rq, rq-causal, rq-net, or your own as file.py:attr.
-    frames
-        The budget in emulator frames, like 400k or 8.4M.
-    episodes
-        The budget in episodes, in place of frames.
-    seed
-        The same seed gives the same episodes.
-    reward
-        near, away, move, travel, distance, score, or your own as file.py:attr. By default, the
-        agent's own.
-    reading
-        A distance or a reward's size, like far=50. May be repeated.
-    init
-        A policy file to start from.
-    only
-        Take just this part of that policy: for rq-causal, table or model.
-    parameters
-        One of the agent's parameters, like gamma=0.9. May be repeated.
-    evaluate_at
-        Points of the budget at which to play frozen, like 0 200k 400k.
-    evaluation_episodes
-        Episodes at each of those points. By default, 100.
+    Args:
+        game: A game such as riverraid, several joined by +, or a description in a .toml file.
+        out: The run's folder, for policy.npz, episodes.csv and run.json.
+        agent: rq, rq-causal, rq-net, or your own as file.py:attr.
+        frames: The budget in emulator frames, like 400k or 8.4M.
+        episodes: The budget in episodes, in place of frames.
+        seed: The same seed gives the same episodes.
+        reward: near, away, move, travel, distance, score, or your own as file.py:attr. By default,
+            the agent's own.
+        reading: A distance or a reward's size, like far=50. May be repeated.
+        init: A policy file to start from.
+        only: Take just this part of that policy: for rq-causal, table or model.
+        parameters: One of the agent's parameters, like gamma=0.9. May be repeated.
+        evaluate_at: Points of the budget at which to play frozen, like 0 200k 400k.
+        evaluation_episodes: Episodes at each of those points. By default, 100.
     """
     from rq_benchmark.display.progress import bar
     from rq_benchmark.evaluation.agents import own_code

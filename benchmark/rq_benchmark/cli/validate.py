@@ -21,16 +21,11 @@ def validate(
 
     It exits with 1 if there is an error. Warnings leave it at 0.
 
-    Parameters
-    ----------
-    relations
-        paper, paper-split, rich, or your own as file.py:attr.
-    source
-        Warn of relations that fire in only one of this game and the target.
-    target
-        The game to transfer to.
-    out
-        The folder for a picture of each failure. It is made only if there is one.
+    Args:
+        relations: paper, paper-split, rich, or your own as file.py:attr.
+        source: Warn of relations that fire in only one of this game and the target.
+        target: The game to transfer to.
+        out: The folder for a picture of each failure. It is made only if there is one.
     """
     from rq_benchmark import validation
 
@@ -57,28 +52,17 @@ def trial(
 ) -> None:
     """Train with and without new relations, and test whether they help. Run again, it resumes.
 
-    Parameters
-    ----------
-    relations
-        The set to judge, as file.py:attr or a built-in name.
-    game
-        A ROM id such as riverraid, or a description in a .toml file.
-    out
-        The folder for the runs.
-    against
-        The set to beat. By default, the one that RELATIONS extends.
-    agent
-        rq, rq-causal, rq-net, or your own as file.py:attr.
-    frames
-        The budget of each run, like 400k.
-    runs
-        Runs with each set. With fewer than 4, no difference can be shown.
-    first_seed
-        Runs take this seed and the following ones.
-    protocol
-        paper, machado or dopamine.
-    workers
-        Processes to use. By default, one a core.
+    Args:
+        relations: The set to judge, as file.py:attr or a built-in name.
+        game: A ROM id such as riverraid, or a description in a .toml file.
+        out: The folder for the runs.
+        against: The set to beat. By default, the one that RELATIONS extends.
+        agent: rq, rq-causal, rq-net, or your own as file.py:attr.
+        frames: The budget of each run, like 400k.
+        runs: Runs with each set. With fewer than 4, no difference can be shown.
+        first_seed: Runs take this seed and the following ones.
+        protocol: paper, machado or dopamine.
+        workers: Processes to use. By default, one a core.
     """
     from rq_agent.env.choices import Choices
     from rq_benchmark import stats

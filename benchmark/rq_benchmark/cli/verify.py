@@ -21,22 +21,15 @@ def verify(
 
     Exits 0 if they are, 1 if not, and 3 if another version or processor made them.
 
-    Parameters
-    ----------
-    folder
-        A run's folder, or an experiment's.
-    seeds
-        Runs to replay from each arm of an experiment. By default, 2.
-    frames
-        Replay only the start of each run. By default, all of one run, or 50k in an experiment.
-    arms
-        Replay only the arms with such names, like "rq-net-*".
-    init
-        The policy that a single transfer run began from.
-    own_code
-        Run the users' code that the records name. Give it only if you trust that code.
-    workers
-        Runs at a time. By default, one a core.
+    Args:
+        folder: A run's folder, or an experiment's.
+        seeds: Runs to replay from each arm of an experiment. By default, 2.
+        frames: Replay only the start of each run. By default, all of one run, or 50k in an
+            experiment.
+        arms: Replay only the arms with such names, like "rq-net-*".
+        init: The policy that a single transfer run began from.
+        own_code: Run the users' code that the records name. Give it only if you trust that code.
+        workers: Runs at a time. By default, one a core.
     """
     from rq_benchmark.display.progress import bar
     from rq_benchmark.regression import replay

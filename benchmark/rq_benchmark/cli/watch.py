@@ -21,16 +21,11 @@ def watch(
 
     With random or constant, --relations is the set to show: by default, paper.
 
-    Parameters
-    ----------
-    policy
-        A policy.npz, random, or a constant action like constant:FIRE.
-    out
-        The .gif file to write.
-    seconds
-        Its length in game time, at most 300.
-    start
-        Seconds to play before it begins, at most 3600. One episode follows another.
+    Args:
+        policy: A policy.npz, random, or a constant action like constant:FIRE.
+        out: The .gif file to write.
+        seconds: Its length in game time, at most 300.
+        start: Seconds to play before it begins, at most 3600. One episode follows another.
     """
     from rq_agent.relations import load_relations
     from rq_benchmark.display.progress import bar

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
 from typing import Any
 
 import numpy as np
@@ -44,32 +43,22 @@ def bar(description: str) -> Iterator[Callable[[float], None]]:
 @contextmanager
 def arm_bars(
     arms: list[str], frames: NDArray[Any], done: NDArray[Any], quiet: bool
-) -> Iterator[None]:
-    """A bar for all runs and one for each arm under way. `done` has each run's share."""
-    names, finished = np.array(arms), Event()
+) -> Iterator[Callable[[int, float], None]]:
+    """A bar for all runs and one for each arm under way. It gives a function to tell a run's share.
+
+    `done` has each run's share so far.
+    """
+    names = np.array(arms)
     with _bars(quiet) as bars:
-        overall = bars.add_task("all runs", total=frames.sum())
+        overall = bars.add_task("all runs", total=1, completed=np.average(done, weights=frames))
         tasks = {arm: bars.add_task(arm, total=1, visible=False) for arm in dict.fromkeys(arms)}
 
-        def follow() -> None:
-            tenths = 0
-            while True:
-                last = finished.wait(0.5)
-                bars.update(overall, completed=(frames * done).sum())
-                for arm, task in tasks.items():
-                    share = float(done[names == arm].mean())
-                    bars.update(task, completed=share, visible=0 < share < 1)
-                if last:
-                    return
-                now = int(10 * (frames * done).sum() / frames.sum())
-                if now > tenths and not quiet and not bars.console.is_terminal:  # a log file
-                    bars.console.print(f"{10 * now}% done")
-                tenths = now
+        def update(run: int, share: float) -> None:
+            done[run], tenths = share, int(10 * bars.tasks[overall].completed)
+            whole, of_arm = np.average(done, weights=frames), done[names == arms[run]].mean()
+            bars.update(overall, completed=whole)
+            bars.update(tasks[arms[run]], completed=of_arm, visible=bool(0 < of_arm < 1))
+            if tenths < int(10 * whole) < 10 and not (quiet or bars.console.is_terminal):
+                bars.console.print(f"{10 * int(10 * whole)}% done")  # for a log file
 
-        follower = Thread(target=follow, daemon=True)
-        follower.start()
-        try:
-            yield
-        finally:
-            finished.set()
-            follower.join()
+        yield update

@@ -46,8 +46,8 @@ def run_plan(
         warn_if_slow([job.settings for job in jobs if not _finished(job)], pool.capacity)
         frames = np.array([expected_frames(job.settings) for job in jobs])
         done = np.array([_finished(job) for job in jobs], np.float64)
-        with arm_bars([job.path.parent.name for job in jobs], frames, done, quiet):
-            return _schedule(jobs, frames.tolist(), pool, done.put)
+        with arm_bars([job.path.parent.name for job in jobs], frames, done, quiet) as progress:
+            return _schedule(jobs, frames.tolist(), pool, progress)
 
 
 def worker_count(workers: int | None) -> int:

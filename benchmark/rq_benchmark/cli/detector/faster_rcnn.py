@@ -22,18 +22,12 @@ def train(
 ) -> None:
     """Train the paper's Faster R-CNN through Detecto. It needs the detecto extra.
 
-    Parameters
-    ----------
-    folder
-        Frames with Pascal VOC labels.
-    out
-        A new file, such as rcnn.safetensors. Its record and two figures are written beside it.
-    epochs
-        Passes over the frames.
-    seed
-        The same seed gives the same detector on the same CPU and number of threads.
-    backbone
-        A ResNet-18: a name on Hugging Face, or a folder that holds its model.safetensors.
+    Args:
+        folder: Frames with Pascal VOC labels.
+        out: A new file, such as rcnn.safetensors. Its record and two figures are written beside it.
+        epochs: Passes over the frames.
+        seed: The same seed gives the same detector on the same CPU and number of threads.
+        backbone: A ResNet-18: a name on Hugging Face, or a folder that holds its model.safetensors.
     """
     from rq_benchmark.display.progress import bar
     from rq_benchmark.labelling import rcnn_jobs
@@ -63,12 +57,9 @@ def train(
 def import_stock(file: Path, /, *, classes: StockClasses, out: Path) -> None:
     """Turn a model saved by stock Detecto into a file for --detector.
 
-    Parameters
-    ----------
-    file
-        The .pth that Model.save wrote, from Detecto's default ResNet-50.
-    out
-        A new file, such as model.safetensors.
+    Args:
+        file: The .pth that Model.save wrote, from Detecto's default ResNet-50.
+        out: A new file, such as model.safetensors.
     """
     from rq_benchmark.labelling import rcnn_jobs
 
@@ -79,14 +70,10 @@ def import_stock(file: Path, /, *, classes: StockClasses, out: Path) -> None:
 def speed(file: Path, /, *, game: str, out: Path | None = None, as_json: Json = False) -> None:
     """Time a Faster R-CNN beside Detecto's default model, on one thread.
 
-    Parameters
-    ----------
-    file
-        What `detector train` wrote.
-    game
-        The game whose frames are used.
-    out
-        A new .json file to keep the times in.
+    Args:
+        file: What `detector train` wrote.
+        game: The game whose frames are used.
+        out: A new .json file to keep the times in.
     """
     from rq_agent.support.files import check_new
     from rq_agent.support.stored import write_json

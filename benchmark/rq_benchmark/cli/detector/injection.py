@@ -27,20 +27,13 @@ def errors(
 ) -> None:
     """Plot a policy's score as misses and jitter are injected into what it sees.
 
-    Parameters
-    ----------
-    policy
-        A policy.npz.
-    out
-        A new .json file for the record. The plot is written beside it.
-    episodes
-        At each level of error.
-    mark
-        A detector, such as a Faster R-CNN's file, whose own errors are marked on the plot.
-    labels
-        The labelled frames on which those are measured.
-    mark_episodes
-        To play on that detector. It is 5 by default, and may be 0.
+    Args:
+        policy: A policy.npz.
+        out: A new .json file for the record. The plot is written beside it.
+        episodes: At each level of error.
+        mark: A detector, such as a Faster R-CNN's file, whose own errors are marked on the plot.
+        labels: The labelled frames on which those are measured.
+        mark_episodes: To play on that detector. It is 5 by default, and may be 0.
     """
     from rq_agent.support.files import check_new
     from rq_benchmark.display.progress import bar

@@ -27,20 +27,13 @@ def dataset(
 ) -> None:
     """Write varied frames of a game as PNG, machine-labelled in Pascal VOC files.
 
-    Parameters
-    ----------
-    game
-        A ROM id, or a description's .toml file. One without sprites gives unlabelled frames.
-    out
-        A new or empty folder.
-    images
-        Frames to learn from.
-    held_out
-        Frames to score on, from another episode. They go in the subfolder held-out.
-    seed
-        The same seed gives the same frames.
-    detector
-        What labels them. By default, fast.
+    Args:
+        game: A ROM id, or a description's .toml file. One without sprites gives unlabelled frames.
+        out: A new or empty folder.
+        images: Frames to learn from.
+        held_out: Frames to score on, from another episode. They go in the subfolder held-out.
+        seed: The same seed gives the same frames.
+        detector: What labels them. By default, fast.
     """
     from rq_benchmark.display.progress import bar
     from rq_benchmark.labelling.dataset import make_dataset
@@ -79,14 +72,10 @@ def fit(
 ) -> None:
     """Learn the fast detector's colours and sizes from labelled frames, in seconds.
 
-    Parameters
-    ----------
-    folder
-        Frames with Pascal VOC labels. Held-out ones are not read.
-    out
-        A new file for --detector, such as fitted.toml.
-    game
-        For its playfield. By default, the game that `detector dataset` made the folder from.
+    Args:
+        folder: Frames with Pascal VOC labels. Held-out ones are not read.
+        out: A new file for --detector, such as fitted.toml.
+        game: For its playfield. By default, the game that `detector dataset` made the folder from.
     """
     from rq_benchmark.labelling.fitting import fit_folder
 
@@ -114,16 +103,12 @@ def score(
 ) -> None:
     """Compare a detector's boxes with a folder's labels, and with RAM.
 
-    Parameters
-    ----------
-    folder
-        Frames with Pascal VOC labels. If it has labelled held-out frames, only those are used.
-    detector
-        fast, a learned detector's file, or your own as file.py:Class.
-    game
-        Needed unless `detector dataset` made the folder.
-    out
-        A new .json file to keep the score in.
+    Args:
+        folder: Frames with Pascal VOC labels. If it has labelled held-out frames, only those are
+            used.
+        detector: fast, a learned detector's file, or your own as file.py:Class.
+        game: Needed unless `detector dataset` made the folder.
+        out: A new .json file to keep the score in.
     """
     from rq_agent.support.files import check_new
     from rq_agent.support.stored import write_json
