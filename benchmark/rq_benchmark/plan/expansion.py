@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from rq_agent.actions import ACTIONS
 from rq_agent.env.choices import Choices
-from rq_agent.env.emulator import Flavour
 from rq_agent.perception.games import GAMES, game_id, load_game, split_games
 from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.display.counts import parse_count
@@ -215,6 +214,8 @@ def _controls(experiment: Experiment) -> Iterator[tuple[str, Arm]]:
 
 def _flavour(game: str, choices: Choices) -> dict[str, Any]:
     """As a record will have it, with None for a default."""
+    from rq_agent.env.emulator import Flavour  # reports import this file, and need no emulator
+
     flavour = Flavour(choices.mode, choices.difficulty)
     roms = (load_game(each).rom for each in split_games(game) if choices.flavour)
     found = {flavour.checked(rom) for rom in roms}

@@ -22,6 +22,8 @@ _EPISODE = 50
 # Another processor adds float32 in another order, and a near tie may then fall the other way.
 _FLOAT32_SHARE = 0.01
 _CHOICES_THAT_MAY_FLIP = 4
+# As when the pins were made. A record holds its parameters, so a new default is no new version.
+_FIRST_DEFAULTS = {"rq": {"alpha": 0.1}}
 _SIDES = ("left", "right", "up", "down")
 
 
@@ -51,7 +53,7 @@ def firing(seen: Observation, action: int) -> float:
 def teach(name: str, pay: Pay = matching) -> Pins:
     """How a learner's policy moves in the lesson, and what it chooses in it and after it."""
     rng = Random(0)
-    agent = make_agent(name, Setup(_RELATIONS, rng, decisions=_DECISIONS))
+    agent = make_agent(name, Setup(_RELATIONS, rng, _FIRST_DEFAULTS.get(name, {}), _DECISIONS))
     before = {part: array.copy() for part, array in agent.policy.items()}
     chosen = []
     for number, (seen, action, reward, after) in enumerate(_transitions(pay)):

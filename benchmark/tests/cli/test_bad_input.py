@@ -31,7 +31,7 @@ TEXTS = {
     "plot.png": "mine",
     "net.training.json": "mine",
     "project/settings.json": '{"mine": true}',
-    "old/plan.json": '{"format": 2}',
+    "old/plan.json": '{"format": 99}',
     "curves.csv": CURVES,
     "new.toml": 'format = 2\nall = "new"',
     "deep.toml": "a = " + "[" * 10_000,
@@ -73,7 +73,7 @@ def folder(tmp_path_factory):
         settings = Settings(game="riverraid", frames=1, relations="paper", reward="score")
         policy = Run(settings).policy()
         policy.save(Path("policy.npz"))
-        Policy(replace(policy.origin, format=2), policy.arrays).save(Path("new.npz"))
+        Policy(replace(policy.origin, format=99), policy.arrays).save(Path("new.npz"))
         Path("cut.npz").write_bytes(Path("policy.npz").read_bytes()[:-50])
         np.savez("foreign.npz", weights=np.zeros(3))
 
@@ -254,7 +254,7 @@ CASES = [
     (f"{TRAIN} --agent rq-causal --init policy.npz --only modle", "Did you mean 'model'"),
     (f"{TRAIN} --agent rq-causal --init policy.npz --only model", "Use the agent that made it"),
     (f"{TRAIN} --agent rq-net --init policy.npz", "Use the agent that made it"),
-    (f"{TRAIN} --only table", "has no parts"),
+    (f"{TRAIN} --only table", "Give --init"),
     ("train --game riverraid --frames 1k --out project", "choose another --out"),
     ("evaluate policy.npz --protocol dopamin", "Did you mean 'dopamine'"),
     ("evaluate policy.npz --agent rqq", "Did you mean 'rq'"),

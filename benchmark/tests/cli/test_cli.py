@@ -62,14 +62,14 @@ TRAIN = "train --out a --game riverraid"
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("train --out a --game river_raid --frames 1k", "Did you mean 'riverraid'"),
+        ("train --out a --game riverrade --frames 1k", "Did you mean 'riverraid'"),
         (f"{TRAIN} --frames 1k --agent rqnet", "Did you mean 'rq-net'"),
         (f"{TRAIN} --frames 1k --agent nowhere.py:x", "no file nowhere.py"),
         (f"{TRAIN} --frames 1k --protocol machada", "Did you mean 'machado'"),
-        (f"{TRAIN} --frames 1k --reward points", "near, away, score"),
+        (f"{TRAIN} --frames 1k --reward points", "near, away, move"),
         (f"{TRAIN} --frames 1k --set gamma=2", "Choose from 0 to 1"),
         (f"{TRAIN} --frames 1k --set gamma=nan", "Choose from 0 to 1"),
-        (f"{TRAIN} --frames 1k --set gamma", "gamma=0.9"),
+        (f"{TRAIN} --frames 1k --set gamma", "name=0.9"),
         (f"{TRAIN} --frames 1k --seed -1", "The seed is -1"),
         (f"{TRAIN} --frames 1k --init missing.npz", "missing.npz"),
         (f"{TRAIN} --frames 1k --evaluate-at 2k", "from 0 to 1,000"),

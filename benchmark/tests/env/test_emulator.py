@@ -56,7 +56,8 @@ def test_an_action_that_would_end_the_process_is_refused(action):
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_a_protocol_plays_as_ale_does_with_its_own_frame_skip(protocol):
     ours = Emulator("riverraid", protocol, 3)
-    ale = load_rom("riverraid", protocol.frame_skip, protocol.frame_cap, 3)
+    sticky = protocol.sticky_actions
+    ale = load_rom("riverraid", protocol.frame_skip, protocol.frame_cap, 3, sticky_actions=sticky)
     ours.reset()
     ale.reset_game()
     for action in Random(0).choices(range(18), k=150):

@@ -185,7 +185,7 @@ def test_a_fitted_file_plays_and_is_part_of_a_runs_identity(frames, run, tmp_pat
     assert run(train)[0] == run("evaluate run/policy.npz --episodes 1")[0] == 0
     with (tmp_path / "a.toml").open("a") as file:
         file.write("# changed")
-    assert "the detector's file changed" in run(train)[2]
+    assert "its detector was file-v" in run(train)[2]
     assert "fitted on riverraid" in run("evaluate run/policy.npz --game phoenix")[2]
 
 

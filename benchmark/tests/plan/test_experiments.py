@@ -102,7 +102,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ('"t"', '"../t"', "name"),
         ('["seaquest"]', '["riverraid"]', "already played"),
         ('["seaquest"]', '["seaquest", "seaquest"]', "twice"),
-        ('"seaquest"', '"sea_quest"', "Did you mean 'seaquest'"),
+        ('"seaquest"', '"seaqest"', "Did you mean 'seaquest'"),
         ("runs = 2", "parameters = {gama = 0.5}", "Did you mean 'gamma'"),
         ("source_episodes = 1", "", "source_frames or source_episodes"),
         ("[[transfer]]", "[[transfer]", "line 3"),

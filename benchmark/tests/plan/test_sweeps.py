@@ -86,5 +86,5 @@ def test_the_best_point_that_may_win_runs_again_on_fresh_seeds():
         ("", "unfair"),
     ]
     assert rows[0]["point"] == winner.point.id
-    assert "2 fresh seeds" in report.text
+    assert "2 fresh seeds" in " ".join(report.text.split())
     assert benchmark("mine.toml", "out", workers=1) == report

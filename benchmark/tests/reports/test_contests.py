@@ -11,6 +11,7 @@ from rq_benchmark.records.folder import RECORD, read_record
 from rq_benchmark.reports import write_report
 from rq_benchmark.reports.contests import block_contests, part_contests
 from rq_benchmark.reports.results import read_results
+from rq_benchmark.scheduling.runner import check_plan
 from rq_benchmark.stats import compare, read_curves
 
 AGAINST = """
@@ -119,4 +120,4 @@ def test_the_report_has_the_verdicts_and_the_edges_that_most_runs_hold(experimen
 def test_a_comparison_that_cannot_be_made_is_refused_before_any_run(toml, message, tmp_path):
     (tmp_path / "mine.toml").write_text(toml.format(runs=5))
     with pytest.raises(InputError, match=message):
-        load_plan(tmp_path / "mine.toml")
+        check_plan(load_plan(tmp_path / "mine.toml"))
