@@ -79,5 +79,7 @@ def _true_of(relation: Relation) -> list[Any]:
     found = [each for each in (*fixed, *far_views(view)[:_FIXED]) if relation(each) != NO_ATOM]
     if len(found) >= _RARE or view is World:
         return found
-    tried = islice(explore(relation, view, map(vars, fixed), domains(view), 4), _EXPLORED)
-    return found + [view(**values) for values, answer in tried if answer != NO_ATOM]
+    for usual in True, False:  # the shorter lines reach deeper into a narrow conjunction
+        tried = explore(relation, view, map(vars, fixed), domains(view, usual), 4)
+        found += (view(**each) for each, answer in islice(tried, _EXPLORED) if answer != NO_ATOM)
+    return found

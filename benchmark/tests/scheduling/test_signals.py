@@ -98,7 +98,7 @@ def test_runs_that_crash_or_raise_spare_the_others(lab):
 
 
 def test_a_file_edited_midway_does_not_slip_into_later_runs(lab):
-    edit = "open('later.py', 'a').write('a = 1') and 1"
+    edit = "open('later.py', 'a').write('a = 1;') and 1"
     lab.write(own_block(lab, "first", edit), own_block(lab, "later", "1"))
     (failure,) = lab.run("out")
     assert "its agent was Agent-v" in failure

@@ -38,7 +38,7 @@ def test_by_default_every_part_covers_every_agent_and_game(speed, monkeypatch):
 def test_an_agent_is_timed_beside_the_bare_emulator(speed):
     result = json.loads(speed("--only agents --games riverraid --agents rq --frames 1 --json")[1])
     ((row,),) = result.values()
-    assert (row["game"], row["agent"], row["relations"]) == ("riverraid", "rq", "paper")
+    assert (row["game"], row["agent"], row["relations"]) == ("riverraid", "rq", "paper-tuned")
     assert min(row["training"], row["evaluation"], row["bare_frames_per_second"]) > 0
 
 
