@@ -6,6 +6,9 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from statistics import fmean
 
+import numpy as np
+
+from rq_agent.env.protocols import PROTOCOLS
 from rq_agent.perception.games import GAMES, load_game, split_games
 from rq_agent.support.errors import InputError
 from rq_benchmark.display.counts import format_count
@@ -13,6 +16,7 @@ from rq_benchmark.plan import Arm, Plan, read_plan
 from rq_benchmark.records.folder import Record
 from rq_benchmark.records.settings import Settings
 from rq_benchmark.stats import Curve, read_curves
+from rq_benchmark.stats.curves import Floats
 
 
 def file_name(reference: str) -> str:
@@ -101,6 +105,26 @@ class Runs:
             curve.name = f"seed {record.settings.seed} of {self.name}"  # notes quote it
             curves.append(curve)
         return curves
+
+    @cached_property
+    def lengths(self) -> list[Floats]:
+        """Of each run's training episodes, in frames."""
+        return [np.diff(curve.frames, prepend=0) for curve in self.curves]
+
+    @property
+    def frame_cap(self) -> int:
+        return PROTOCOLS[self.settings.protocol].frame_cap
+
+    @property
+    def capped_share(self) -> float:
+        """Of the training frames, those in episodes that reached the frame cap."""
+        lengths = np.concatenate(self.lengths)
+        return float(np.average(lengths >= self.frame_cap, weights=lengths))
+
+    def uncapped_curves(self) -> list[Curve]:
+        kept = [lengths < self.frame_cap for lengths in self.lengths]
+        runs = zip(self.lengths, self.curves, kept, strict=True)
+        return [Curve(lengths[k].cumsum(), curve.scores[k]) for lengths, curve, k in runs]
 
 
 def control_name(runs: Runs) -> str:

@@ -71,7 +71,25 @@ class Transfer:
             return []
         episodes = counted(self.arms["transfer"].settings.evaluation_episodes, "frozen episode")
         jumpstart = [f"Jumpstart rests on {episodes} a run."] * ("jumpstart" in found.secondary)
-        return jumpstart + found.notes
+        return [*jumpstart, *found.notes, *filter(None, [self.cap_sentence()])]
+
+    def cap_sentence(self) -> str:
+        """An idle agent can survive to the frame cap, which makes a long and flat stretch."""
+        shares = {role: runs.capped_share for role, runs in self.arms.items() if runs.records}
+        listed = ", ".join(f"{share:.0%} for {RIVALS.get(r, r)}" for r, share in shares.items())
+        text = f"Episodes that ran to the frame cap took this share of the frames: {listed}."
+        return text * any(shares.values())
+
+    def uncapped_instability(self) -> str | None:
+        """The verdict without those episodes, if there are any."""
+        arms = self.arms["scratch"], self.arms["transfer"]
+        if not any(runs.capped_share for runs in arms):
+            return None
+        try:
+            found = compare(*(runs.uncapped_curves() for runs in arms)).secondary
+        except InputError:  # a run has nothing else
+            found = {}
+        return found["instability"].verdict if "instability" in found else "not measurable"
 
     def table(self) -> Table:
         headers = ["against", "measure", "verdict", "theirs", "transfer's"]

@@ -1,5 +1,8 @@
+from itertools import accumulate
+
 import pytest
 
+from rq_benchmark.records.folder import Logged, write_episodes
 from rq_benchmark.reports.paper.claims import judge_claims
 from rq_benchmark.reports.results import read_results
 from rq_benchmark.reports.transfer import ratio_table, transfers
@@ -90,6 +93,21 @@ def test_stability_is_supported_when_scratch_wobbles(experiment):
         return 1000 + 900 * (arm.role == "scratch") * (int(share * 20) % 2)
 
     assert headlines(experiment(TRANSFER, level))[3] == "supported"
+
+
+def test_idling_to_the_frame_cap_does_not_pass_for_stability(experiment):
+    out = experiment(TRANSFER, lambda name, arm, share, _: 1000 + 900 * (int(share * 20) % 2))
+    for seed, folder in enumerate(sorted(out.glob("runs/t-*-from-riverraid/seed-*"))):
+        wobbling = [(2_500, 300 + seed + 2_000 * (n // 2 % 2)) for n in range(40)]
+        episodes = [each for n in range(40) for each in (wobbling[n], (18_000, 1_000 + seed))]
+        episodes += [(18_000, 1_000)] * 10
+        ends = accumulate(length for length, _ in episodes)
+        log = [Logged(end, score) for end, (_, score) in zip(ends, episodes, strict=True)]
+        write_episodes(folder, log, ["chopper_command"])
+    (pair,) = transfers(read_results(out))
+    assert pair.against["scratch"].secondary["instability"].verdict == "better"
+    assert claims(out)[3].verdict == "inconclusive"
+    assert "0% for scratch, 90% for transfer" in claims(out)[3].evidence
 
 
 def test_short_single_runs_settle_nothing(experiment):

@@ -7,6 +7,8 @@ import pytest
 from rq_baselines.published import published_score
 from rq_benchmark import stats
 from rq_benchmark.plan import load_plan, read_plan
+from rq_benchmark.reports.results import read_results
+from rq_benchmark.reports.scores import Sample, difference, frozen_score
 
 pytestmark = pytest.mark.benchmark
 
@@ -19,7 +21,7 @@ def frozen_mean_on_river_raid(ci, agent, record_property):
     assert len(records) == len(plan.arms[name].seeds)
     for record in records:
         assert (record.settings.agent, record.settings.protocol) == (agent, DQN.source.nearest)
-        assert len(record.final.scores) == 100
+    assert sum(len(record.final.scores) for record in records) == 100
     mean = fmean(record.final.mean for record in records)
     record_property("frozen mean", round(mean, 1))
     record_property("each run's frozen mean", [record.final.mean for record in records])
@@ -29,9 +31,13 @@ def frozen_mean_on_river_raid(ci, agent, record_property):
     return mean
 
 
-def test_rq_is_recorded_beside_dqn_on_river_raid(ci, record_property):
+def test_rq_is_above_random_play_on_river_raid(ci, record_property):
     mean = frozen_mean_on_river_raid(ci, "rq", record_property)
     record_property("share of DQN", round(mean / DQN.mean, 3))
+    arms = read_results(ci).arms
+    random = Sample.of(frozen_score(arms["random-riverraid-machado"]).by_run[0])
+    record_property("random play", random.mean)
+    assert difference(frozen_score(arms["rq-riverraid"]).over_runs, random).low > 0
 
 
 def test_rq_net_passes_dqn_on_river_raid(ci, record_property):

@@ -25,6 +25,9 @@ from rq_benchmark.stats import Estimate
 SOURCE, TARGET = "riverraid", "chopper_command"
 COMPARABLE = 0.8  # of DQN's score; the paper calls 0.84 comparable
 CURVE_EPISODES, TRANSFER_EPISODES = 500, 1000  # in the paper
+_RELATIONS = (None, "paper", "paper-split", "paper-tuned")
+_REWARDS = (None, "near", "away", "move", "travel", "distance", "score")
+_LEFT_OPEN = {"alpha", "initial_q", "initial_spread"}
 
 type Finding = Literal[
     "supported", "not supported", "inconclusive", "runs missing", "not tested by this profile"
@@ -65,16 +68,20 @@ def judge_claims(results: Results, transfers: list[Transfer]) -> list[Claim]:
 
 
 def _is_papers(runs: Runs) -> bool:
-    """The paper gives no α, so any will do."""
+    """Any reading will do, but not another γ or ε, nor relations or a reward of one's own."""
     s = runs.arm.settings
-    as_written = s.relations in (None, "paper") and s.parameters.keys() <= {"alpha"}
-    return (s.agent, s.task) == ("rq", SOURCE) and as_written
+    as_written = s.relations in _RELATIONS and s.parameters.keys() <= _LEFT_OPEN
+    return (s.agent, s.task) == ("rq", SOURCE) and as_written and s.reward in _REWARDS
+
+
+def _paid_points(runs: Runs) -> bool:
+    return runs.settings.reward == "score" or bool(runs.settings.reading.get("points"))
 
 
 def _rank(runs: Runs) -> tuple[bool, bool, int]:
     """A claim rests on the longest arm paid by Eq. 5, or the first of equals: never the best."""
     finished = bool(runs.records)
-    return finished, runs.settings.reward != "score", runs.frames if finished else 0
+    return finished, not _paid_points(runs), runs.frames if finished else 0
 
 
 def _untested(claim: str, planned: bool, needs: str) -> Claim:
@@ -90,9 +97,7 @@ def _finding(gap: Estimate | None) -> Finding:
 
 
 def _caveats(runs: Runs, *others: str) -> str:
-    paid = "It is paid the game's score, not the paper's reward." * (
-        runs.settings.reward == "score"
-    )
+    paid = "It is paid the game's score, which the paper's reward leaves out." * _paid_points(runs)
     single = "A single run cannot settle it." * (len(runs.records) == 1)
     return " ".join(filter(None, (single, *others, paid)))
 
@@ -192,7 +197,11 @@ def _secondary(pair: Transfer, name: str) -> tuple[Finding, str]:
         return "not tested by this profile", f"It needs {needs}."
     measure = found.secondary[name]
     evidence = f"{effect(meaning, measure)} Both p and the interval have Holm's correction."
-    return _FINDINGS.get(measure.verdict, "not supported"), evidence
+    finding = _FINDINGS.get(measure.verdict, "not supported")
+    if name == "instability" and (without := pair.uncapped_instability()):
+        evidence += f" {pair.cap_sentence()} Without them, transfer's instability is {without}."
+        finding = finding if without == measure.verdict else "inconclusive"
+    return finding, evidence
 
 
 def _knowledge(pair: Transfer) -> tuple[Finding, str]:

@@ -129,8 +129,7 @@ def coverage_caveat(runs: Runs) -> str:
 
 
 def _cap_caveat(runs: Runs) -> str:
-    cap = PROTOCOLS[runs.settings.protocol].frame_cap
-    lengths = [np.diff(curve.frames, prepend=0)[-LAST_EPISODES:] for curve in runs.curves]
+    cap, lengths = runs.frame_cap, [each[-LAST_EPISODES:] for each in runs.lengths]
     if (share := np.mean(np.concatenate(lengths) >= cap)) <= 0.5:
         return ""
     return (
