@@ -46,6 +46,11 @@ class Spec:
             game_id(game), choices, described, flavour, protocol, relations, reward, detector
         )
 
+    @property
+    def task(self) -> str:
+        """The game's name with its flavour, as in "seaquest (mode 1)"."""
+        return self.name + self.choices.flavour
+
     def unpaid(self) -> Self:
         """For frozen play, which has no use for a shaped reward."""
         return replace(self, new_reward=reward_maker("score", {}))

@@ -39,9 +39,8 @@ def evaluate(
     )
     scores = {"mean": result.mean, "sd": result.sd, "scores": result.scores, "seed": frozen.seed}
     game, protocol = frozen.spec.name, frozen.spec.protocol.name
-    task = game + frozen.spec.choices.flavour
     show(
-        f"Mean {result.mean:,.1f}, {spread} ({task}, protocol {protocol}, "
+        f"Mean {result.mean:,.1f}, {spread} ({frozen.spec.task}, protocol {protocol}, "
         f"ε {result.epsilon:g}, seed {frozen.seed}).",
         scores
         | {"game": game, "protocol": protocol, "epsilon": result.epsilon}

@@ -114,12 +114,7 @@ def measure_influence(frozen: Evaluator, episodes: int, progress: Progress = flo
                     tally.true[label] += 1
                     tally.changed[label] += choice(without, draw) != chosen
             unsteady += choice(moment, draw) != chosen
-    where = (
-        frozen.spec.name + frozen.spec.choices.flavour,
-        frozen.spec.protocol.name,
-        frozen.seed,
-        episodes,
-    )
+    where = frozen.spec.task, frozen.spec.protocol.name, frozen.seed, episodes
     return Influence(*where, len(moments), unsteady, by_relation.effects(), by_atom.effects())
 
 

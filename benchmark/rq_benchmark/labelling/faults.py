@@ -66,7 +66,7 @@ def inject(frozen: Evaluator, episodes: int, progress: Progress) -> Errors:
     return Errors(
         agent=frozen.agent,
         trained_frames=frozen.policy.origin.frames if frozen.policy else 0,
-        game=spec.name + spec.choices.flavour,
+        game=spec.task,
         protocol=spec.protocol.name,
         seed=frozen.seed,
         clean=play(0, 0).scores,
