@@ -1,4 +1,4 @@
-"""The option --classes: of a folder's labels, or of a model saved by stock Detecto."""
+"""--classes and --corners of a folder's labels, and --classes of a model from stock Detecto."""
 
 import sys
 from pathlib import Path
@@ -12,6 +12,13 @@ Classes = Annotated[
     str,
     Parameter(
         help="Your own classes in the labels, with commas between. jet=agent reads jet as agent."
+    ),
+]
+Corners = Annotated[
+    str | None,
+    Parameter(
+        help="How the labels number their corners: voc, labelimg, cvat, label-studio or roboflow. "
+        "By default, as the tool that wrote each file does."
     ),
 ]
 StockClasses = Annotated[

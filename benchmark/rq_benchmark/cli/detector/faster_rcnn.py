@@ -3,9 +3,8 @@
 import shlex
 from pathlib import Path
 
-from rq_benchmark.cli.classes import Classes, StockClasses, split_classes
+from rq_benchmark.cli.classes import Classes, Corners, StockClasses, split_classes
 from rq_benchmark.cli.common import Count, Json, show
-from rq_benchmark.cli.detector.corners import Corners
 
 
 def train(

@@ -5,9 +5,8 @@ from pathlib import Path
 import msgspec
 
 from rq_agent.support.errors import InputError
-from rq_benchmark.cli.classes import Classes, split_classes
+from rq_benchmark.cli.classes import Classes, Corners, split_classes
 from rq_benchmark.cli.common import Count, Json, show
-from rq_benchmark.cli.detector.corners import Corners
 from rq_benchmark.cli.playing import DEFAULTS, Playing
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rq_benchmark.cli.classes import Classes, split_classes
+from rq_benchmark.cli.classes import Classes, Corners, split_classes
 from rq_benchmark.cli.common import Count, Json, show
-from rq_benchmark.cli.detector.corners import Corners
 from rq_benchmark.cli.playing import PLAIN, Flavoured
 
 if TYPE_CHECKING:
