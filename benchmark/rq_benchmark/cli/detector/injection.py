@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from rq_agent.support.errors import InputError
+from rq_agent.support.errors import InputError, refuse_idle
 from rq_benchmark.cli.classes import Classes, Corners, split_classes
 from rq_benchmark.cli.common import Count, Json, show
 from rq_benchmark.cli.playing import DEFAULTS, Playing
@@ -45,10 +45,9 @@ def errors(
 
     if bool(mark) != bool(labels):
         raise InputError("--mark and --labels go together. Give both, or neither.")
-    of_mark = {"--classes": classes or None, "--corners": corners, "--mark-episodes": mark_episodes}
-    for option, value in of_mark.items():
-        if value is not None and not mark:
-            raise InputError(f"{option} has no effect without --mark. Give both, or neither.")
+    if not mark:
+        of_mark = {"classes": classes or None, "corners": corners, "mark_episodes": mark_episodes}
+        refuse_idle("without --mark", **of_mark)
     mark_episodes = 5 if mark_episodes is None else mark_episodes
     if out.suffix.lower() != ".json":
         raise InputError(f"--out {out} must end in .json. Rename it.")
