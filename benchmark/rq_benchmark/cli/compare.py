@@ -2,13 +2,9 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Literal
 
 from rq_benchmark.cli.common import Count, Json, show
-
-Names = Annotated[list[str] | None, Parameter(negative=())]
 
 
 def compare(
@@ -23,9 +19,9 @@ def compare(
     rows: Literal["episodes", "snapshots"] | None = None,
     frame_skip: Count | None = None,
     source_frames: Count | None = None,
-    run_column: Names = None,
-    x_column: Names = None,
-    score_column: Names = None,
+    run_column: list[str] | None = None,
+    x_column: list[str] | None = None,
+    score_column: list[str] | None = None,
     x_counts: Literal["totals", "lengths"] | None = None,
     pattern: str | None = None,
     as_json: Json = False,
