@@ -13,7 +13,7 @@ from rq_agent.perception.games import load_game
 from rq_agent.perception.palette import from_rgb
 from rq_agent.perception.scene import HEIGHT, WIDTH, Screen
 from rq_agent.support.errors import InputError
-from rq_agent.support.files import check_new
+from rq_agent.support.files import check_new, replacing
 from rq_benchmark.evaluation.agents import blaming
 
 MAX_ENLARGEMENT = 16
@@ -47,12 +47,11 @@ def new_overlays(images: Sequence[Path], folder: Path) -> list[Path]:
 
 
 def write_overlay(image: Path, objects: list[Detection], out: Path) -> None:
-    from rq_benchmark.labelling.overlay import (  # finding its font takes a moment
-        draw_boxes,
-        save_png,
-    )
+    from rq_benchmark.labelling.overlay import draw_boxes  # finding its font takes a moment
 
-    save_png(draw_boxes(read_frame(image), [(each["kind"], each["box"]) for each in objects]), out)
+    picture = draw_boxes(read_frame(image), [(each["kind"], each["box"]) for each in objects])
+    with replacing(out) as file:
+        picture.save(file, "PNG")
 
 
 def read_frame(path: str | Path) -> Screen:
@@ -60,10 +59,8 @@ def read_frame(path: str | Path) -> Screen:
     try:
         huge = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
         with huge, Image.open(path) as image:  # its size is checked before it is unpacked
-            (across, spare_x), (down, spare_y) = (
-                divmod(image.width, WIDTH),
-                divmod(image.height, HEIGHT),
-            )
+            across, spare_x = divmod(image.width, WIDTH)
+            down, spare_y = divmod(image.height, HEIGHT)
             if spare_x or spare_y or max(across, down) > MAX_ENLARGEMENT:
                 raise InputError(
                     f"it is {image.width} × {image.height}. Give the emulator's {WIDTH} × {HEIGHT} "

@@ -10,7 +10,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rq_agent.perception.palette import to_rgb
 from rq_agent.perception.scene import HEIGHT, WIDTH, Screen
-from rq_agent.support.files import replacing
 
 type Labelled = tuple[str, Sequence[int]]  # a kind and its x0, y0, x1, y1
 
@@ -84,11 +83,6 @@ def write(
 
 def text_width(text: str, size: int = TEXT_SIZE) -> int:
     return _stencil(text, size).width
-
-
-def save_png(picture: Image.Image, path: Path) -> None:
-    with replacing(path) as file:
-        picture.save(file, "PNG")
 
 
 @lru_cache(4096)
