@@ -279,14 +279,13 @@ def _secondary_values(
 def _test_together(values: dict[str, _Values], alpha: float) -> dict[str, Measure]:
     adjusted = holm([compare_means(*arms).p_value for arms in values.values()])
     level = holm_level(adjusted, alpha)
-    tests = {name: compare_means(*arms, alpha=level) for name, arms in values.items()}
     tested = {}
-    for (name, test), p_value in zip(tests.items(), adjusted, strict=True):
+    for (name, (scratch, transfer)), p_value in zip(values.items(), adjusted, strict=True):
+        test = compare_means(scratch, transfer, alpha=level)
         verdict: Verdict = "inconclusive"
         if p_value <= alpha:
             gain = (test.difference.value > 0) != (name in _LOWER_IS_BETTER)
             verdict = "better" if gain else "worse"
-        scratch, transfer = values[name]
         tested[name] = Measure(
             scratch=scratch, transfer=transfer, test=test, p_value=p_value, verdict=verdict
         )
