@@ -36,11 +36,6 @@ class Check:
         except InputError as error:
             return str(error), None
 
-    def first_fault(self, world: World) -> tuple[Any, str] | None:
-        """The view in a scene that fails, and how."""
-        faults = ((view, self(view)[0]) for view in views_in(world, self.view))
-        return next(((view, fault) for view, fault in faults if fault), None)
-
 
 def relations_in(relations: RelationSet) -> list[Relation]:
     """The set's own, and those that only its laws name."""

@@ -10,7 +10,7 @@ from rq_agent.relations import RelationSet
 from rq_agent.relations.grounding import Grounder
 from rq_agent.relations.relation import Relation
 from rq_benchmark.validation.findings import Finding, InPlay, about
-from rq_benchmark.validation.recorded import recording
+from rq_benchmark.validation.scenes import recording
 
 FLICKERS = 0.5
 

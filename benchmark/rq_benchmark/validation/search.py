@@ -21,7 +21,7 @@ from rq_agent.relations.probes import (
 )
 from rq_agent.relations.views import FIELDS, views_in
 from rq_benchmark.validation.checks import THREE_KINDS, Check
-from rq_benchmark.validation.recorded import recording
+from rq_benchmark.validation.scenes import recording
 from rq_benchmark.validation.staging import Stage, sketch_of
 
 NOT_THINGS = ("agent", "wall", "shot")
@@ -62,7 +62,11 @@ class Search:
         return plain + arbitrary + played[:: len(played) // _STARTS + 1]
 
     def fault(self, check: Check, sketch: World) -> tuple[Any, str] | None:
-        return check.first_fault(self.stage.seen(self.stage.scene(sketch)))
+        """The view in the staged scene that fails, and how."""
+        for view in views_in(self.stage.seen(self.stage.scene(sketch)), check.view):
+            if fault := check(view)[0]:
+                return view, fault
+        return None
 
     def run(self, check: Check) -> Outcome:
         answers: set[Hashable] = set()

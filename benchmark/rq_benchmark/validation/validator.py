@@ -15,7 +15,7 @@ from rq_agent.support.errors import InputError, choose
 from rq_benchmark.validation import habits, meaning
 from rq_benchmark.validation.checks import Check, form_check, law_checks, relations_in
 from rq_benchmark.validation.findings import Finding, InPlay, Report, about, describe
-from rq_benchmark.validation.recorded import recording
+from rq_benchmark.validation.scenes import recording
 from rq_benchmark.validation.search import Outcome, Search
 from rq_benchmark.validation.shrinking import shrink
 

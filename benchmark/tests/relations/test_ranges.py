@@ -11,7 +11,7 @@ from rq_agent.relations.probes import domains
 from rq_agent.support.errors import InputError
 from rq_benchmark.api import Settings, train
 from rq_benchmark.validation import validate
-from rq_benchmark.validation.recorded import recording
+from rq_benchmark.validation.scenes import recording
 
 
 @pytest.mark.parametrize("frame", ["screen", "heading"])

@@ -10,7 +10,7 @@ from rq_agent.perception.scene import AGENT, KIND, LEFT, RIGHT, UP, VX, WIDTH, X
 from rq_agent.relations import Status, Thing, Walls, World
 from rq_agent.relations.mirror import mirrored
 from rq_agent.relations.probes import fixed_views
-from rq_benchmark.validation.recorded import SCENES, record, recording
+from rq_benchmark.validation.scenes import SCENES, record, recording
 from rq_benchmark.validation.staging import Stage, sketch_of
 
 frames = pytest.mark.parametrize("frame", ["screen", "heading"])
