@@ -9,7 +9,7 @@ from rq_benchmark.plan import load_plan
 from rq_benchmark.plan.sweeps import with_winners
 from rq_benchmark.records.folder import Evaluation, Record, read_record
 from rq_benchmark.records.settings import EVALUATION_EPISODES, Settings
-from rq_benchmark.regression.replay import verify
+from rq_benchmark.regression.verification import verify
 from rq_benchmark.reports import Report, write_report
 from rq_benchmark.reports.report import check_pages
 from rq_benchmark.runs import training

@@ -32,10 +32,10 @@ def verify(
         workers: Runs at a time. By default, one a core.
     """
     from rq_benchmark.display.progress import bar
-    from rq_benchmark.regression import replay
+    from rq_benchmark.regression import verification
 
     with bar(f"replaying {folder}") as progress:
-        found = replay.verify(
+        found = verification.verify(
             folder,
             seeds=seeds,
             frames=frames,
