@@ -79,7 +79,7 @@ class Move(Near):
     """Its prose, read as R(r-state, action): paid for steering toward each near trophy, and away
     from each near obstacle and wall. The opposite move costs `opposite` times as much."""
 
-    reading = _open(50, 16, 0.5, 1, 5) | {
+    reading = _open(50, 14, 0.9, 1, 2) | {
         "opposite": Parameter(1, 0, 100),
         "points": Parameter(0, 0, 100),  # the weight of the game's own, which goes beyond the paper
     }

@@ -87,7 +87,7 @@ def paper_relations(distances: Distances, split: bool) -> RelationSet:
     return RelationSet(*objects, close_to_wall, mirror=_MIRROR, needs=["obstacle"], laws=laws)
 
 
-TUNED = Distances(far=50, wall=16)  # those of the best reading: see docs/readings.md
+TUNED = Distances(far=50, wall=14)  # those of the best reading: see docs/readings.md
 
 PAPER = paper_relations(Distances(), False)
 PAPER_SPLIT = paper_relations(Distances(), True)
