@@ -155,7 +155,7 @@ def ranking_parts(rankings: list[Ranking], results: Results) -> Iterator[Part]:
     for each in rankings:
         caption = (
             "Above, each point's frozen score. Below, its choices. On the right, how far the "
-            "points with a choice lie from the mean of all that could win. That only describes: "
+            "points with a choice lie from the mean of all that had to choose and could win. That only describes: "
             "they differ in other choices too."
         )
         yield each.sentence()

@@ -40,7 +40,8 @@ def ranking_figure(ranking: Ranking, results: Results) -> Figure:
     for y, (axis, _, chosen) in enumerate(rows):
         grid.scatter(x[chosen], np.full(chosen.sum(), y), c=colours[chosen], marker="s", s=14)
         if (chosen & can_win).any():
-            overall = means[can_win].mean()
+            applies = np.array([each.value(axis) is not None for each in entries])
+            overall = means[applies & can_win].mean()
             side.barh(y, means[chosen & can_win].mean() - overall, 0.7, color=BLUE)
         for panel in (grid, side) * (ranking.axes.index(axis) % 2):
             panel.axhspan(y - 0.5, y + 0.5, color="#f0f0f0", lw=0, zorder=0)
