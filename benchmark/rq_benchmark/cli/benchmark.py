@@ -18,7 +18,7 @@ def benchmark(
     """Train, evaluate, test and report: the main job. Run again, it resumes.
 
     Args:
-        profile: quick, ci, full, or an experiment of your own in a .toml file.
+        profile: quick, ci, full, readings, or an experiment of your own in a .toml file.
         out: The folder for the runs and the report. By default, runs/ and the profile's name.
         workers: Runs at a time. By default, one a core. The results do not depend on it.
         scheduler: A Dask scheduler, such as tcp://head:8786. Its workers do the runs, one a thread.

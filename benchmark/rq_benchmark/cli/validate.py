@@ -22,7 +22,7 @@ def validate(
     It exits with 1 if there is an error. Warnings leave it at 0.
 
     Args:
-        relations: paper, paper-split, rich, or your own as file.py:attr.
+        relations: paper, paper-split, paper-tuned, rich, or your own as file.py:attr.
         source: Warn of relations that fire in only one of this game and the target.
         target: The game to transfer to.
         out: The folder for a picture of each failure. It is made only if there is one.

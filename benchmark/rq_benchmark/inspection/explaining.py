@@ -17,7 +17,7 @@ from rq_agent.support.errors import InputError
 from rq_benchmark.evaluation import Evaluator, Progress
 from rq_benchmark.evaluation.agents import blaming
 
-THIN = 30  # updates; after these, at α = 0.1, the initial zero still weighs 4%
+THIN = 100  # updates; after these, at the default α, the initial zero still weighs 5%
 SAMPLE = 2_000  # decisions
 
 

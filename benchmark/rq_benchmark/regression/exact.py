@@ -14,7 +14,7 @@ from rq_benchmark.records.settings import first_difference
 from rq_benchmark.records.versions import VERSIONS
 from rq_benchmark.regression import recordings
 from rq_benchmark.regression.pins import NotComparableError, Pins, digest, holds
-from rq_benchmark.regression.stages import STAGES, Recordings, parts_behind
+from rq_benchmark.regression.stages import STAGES, Recordings, part_name, parts_behind
 
 EXACT = "exact.json"
 INPUTS = "inputs"
@@ -80,7 +80,7 @@ def _check_versions(then: ExactPins, now: ExactPins) -> None:
 
 
 def _versions() -> dict[str, int]:
-    return {f"{kind} {name}": n for kind, names in VERSIONS.items() for name, n in names.items()}
+    return {part_name(kind, x): n for kind, names in VERSIONS.items() for x, n in names.items()}
 
 
 def _broken(pinned: Pins, now: Pins, names: Iterable[str]) -> list[str]:

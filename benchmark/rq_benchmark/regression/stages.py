@@ -144,10 +144,14 @@ _KINDS = {
 }
 
 
+def part_name(kind: str, name: str) -> str:
+    return name if name == kind else f"{kind} {name}"
+
+
 def parts_behind(stage: str, pin: str) -> list[str]:
-    """As "kind name". If the pin moves, one of them needs a new version."""
+    """If the pin moves, one of them needs a new version."""
     words = pin.split()
     if "defaults" in words:  # records hold the values that they were run with
         return []
     parts = ((kind, name) for kind in _KINDS[stage] for name in VERSIONS[kind])
-    return [f"{kind} {name}" for kind, name in parts if name in (kind, *words)]
+    return [part_name(kind, name) for kind, name in parts if name in (kind, *words)]
