@@ -33,17 +33,17 @@ def test_rules_say_what_the_table_does():
 def test_ties_thin_support_and_untried_actions_are_marked():
     table = RQ(Setup(PAPER, Random(0)))
     assert "acts at random" in rules_text(read_rules(table, PAPER), 20)
-    table.q[0, :2], table.visits[0, :2] = [3, 1], [30, 5]
-    table.q[1, :2], table.visits[1, :2] = [2, 2], [90, 29]
+    table.q[0, :2], table.visits[0, :2] = [3, 1], [100, 5]
+    table.q[1, :2], table.visits[1, :2] = [2, 2], [190, 99]
     table.q[2, 0], table.visits[2, 0] = -1, 40
     found = read_rules(table, PAPER)
     assert [(len(r.actions), r.lead, r.support, r.tried, r.thin) for r in found.rules] == [
-        (1, 2, 30, 2, False),
-        (2, 0, 29, 2, True),
+        (1, 2, 100, 2, False),
+        (2, 0, 99, 2, True),
         (17, 0, 0, 1, True),
     ]
     firm, tied, untried = (x for x in rules_text(found, 20).splitlines() if "no object" in x)
-    assert firm.split()[-4:] == ["30", "of", "35", "2"]
+    assert firm.split()[-4:] == ["100", "of", "105", "2"]
     assert ("NOOP or UP" in tied, tied.endswith("tie, thin")) == (True, True)
     assert ("any of 17" in untried, untried.endswith("tie, untried")) == (True, True)
 
