@@ -52,7 +52,7 @@ class Transfer:
         if min(map(len, arms)) < 2:
             return "an arm has fewer than two runs, so a difference cannot be told from chance"
         try:
-            return compare(*arms, budget=self.end)
+            return compare(*arms)  # up to the shortest run of these two arms
         except InputError as error:
             return str(error).rstrip(".")
 
