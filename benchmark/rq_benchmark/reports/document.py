@@ -155,8 +155,8 @@ def ranking_parts(rankings: list[Ranking], results: Results) -> Iterator[Part]:
     for each in rankings:
         caption = (
             "Above, each point's frozen score. Below, its choices. On the right, how far the "
-            "points with a choice lie from the mean of all that had to choose and could win. That only describes: "
-            "they differ in other choices too."
+            "points with a choice lie from the mean of all that had to choose and could win. "
+            "That only describes: they differ in other choices too."
         )
         yield each.sentence()
         files = render(ranking_figure(each, results))
