@@ -65,7 +65,7 @@ def test_a_protocol_plays_as_ale_does_with_its_own_frame_skip(protocol):
     assert ours.frames() == 150 * protocol.frame_skip
     assert np.array_equal(to_rgb(ours.screen), ale.getScreenRGB())
     assert np.array_equal(from_rgb(ale.getScreenRGB()), ours.screen)
-    assert ale.getFloat("repeat_action_probability") == 0.25
+    assert ale.getFloat("repeat_action_probability") == 0.25 * ("determ" not in protocol.name)
 
 
 def test_any_seed_repeats_itself_and_differs_from_the_next():

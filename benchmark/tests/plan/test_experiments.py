@@ -80,7 +80,7 @@ def test_the_full_profile_holds_the_papers_experiments():
     table = {
         arm.settings.reward: len(arm.seeds) for arm in arms if arm.settings.frames == 8_400_000
     }
-    assert table == {"away": 5, "near": 3, "score": 3}
+    assert table == {None: 5, "away": 5, "near": 3, "score": 3}
     assert any(set(range(50, 501, 50)) <= set(arm.settings.evaluate_at) for arm in arms)
     assert [arm.settings.episodes for arm in arms if arm.role == "source"] == [1000]
     runs = Counter(arm.role for arm in arms for _ in arm.seeds)

@@ -49,7 +49,7 @@ def test_the_same_seed_gives_the_same_run_and_another_seed_another(trained, tmp_
 def test_learning_stops_at_the_budget_and_the_last_episode_is_played_out(trained):
     rows = episodes(trained)
     assert list(rows[0]) == ["episode", "frames", "score"]
-    assert int(rows[-2]["frames"]) < 4_000 < int(rows[-1]["frames"])
+    assert [int(row["frames"]) > 4_000 for row in rows] == [False] * (len(rows) - 1) + [True]
     assert Policy.load(trained / "policy.npz").arrays["visits"].sum() == 4_000 // 4
 
 
