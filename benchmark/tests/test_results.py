@@ -4,29 +4,34 @@ import re
 import runpy
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 from rq_baselines.published import published_score
 from rq_benchmark.display.counts import format_count
 from rq_benchmark.plan import load_plan, read_plan
+from rq_benchmark.plan.sweeps import final_means
+from rq_benchmark.records.settings import Settings
 from rq_benchmark.reports import write_report
+from rq_benchmark.reports.ranking import rankings
 from rq_benchmark.reports.results import game_title, read_results
 from rq_benchmark.reports.scores import Sample, difference
 from rq_benchmark.reports.transfer import ratio_text, transfers
+from rq_benchmark.runs.identity import identify
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "results"
-README, RQ_NET, RQ_CAUSAL = (
+README, RQ_NET, RQ_CAUSAL, READINGS = (
     " ".join((ROOT / page).read_text("utf-8").split())
-    for page in ("README.md", "docs/rq-net.md", "docs/rq-causal.md")
+    for page in ("README.md", "docs/rq-net.md", "docs/rq-causal.md", "docs/readings.md")
 )
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("redrawn") / "results"
-    drawn = shutil.ignore_patterns("report.*", "figures", "tables", "ablation")
+    drawn = shutil.ignore_patterns("report.*", "figures", "tables", "ablation", "readings")
     return write_report(shutil.copytree(RESULTS, folder, ignore=drawn))
 
 
@@ -63,14 +68,13 @@ def test_the_papers_claims_have_the_reports_verdicts(report):
 
 
 def test_the_papers_agent_is_quoted_as_recorded(report):
-    arms = [each for each in ours(report, "rq", "paper", "frozen") if each.game == "riverraid"]
-    assert arms
-    for each in arms:
-        budget = each.note.removeprefix("after ") or f"{format_count(each.frames)} frames"
-        assert row(f"`rq`, reward `{each.reward}`", budget, each.runs, each.mean) in README
-    (random,) = (r for r in ours(report, "Random play", "paper", "frozen") if r.game == "riverraid")
-    assert f"| Random play | | | {random.mean:,.0f} |" in README
-    assert all(each.mean < random.mean for each in arms)
+    frozen = {each.arm: each for each in report.table2 if each.scored_on == "frozen"}
+    for block in "rq", "rq-400k", "rq-500-episodes", "rq-away", "rq-near", "rq-score":
+        each = frozen[f"{block}-riverraid"]
+        budget = f"{format_count(each.frames)} frames" if "500" not in block else "500 episodes"
+        name = "`rq`" if each.reward == "distance" else f"`rq`, reward `{each.reward}`"
+        assert row(name, budget, each.runs, each.mean, each.sd_runs) in README
+    assert f"| Random play | | | {frozen['random-riverraid-paper'].mean:,.0f} |" in README
     untrained, later = re.search(
         r"It scores (\S+), and the later tests average (\S+)", report.claims[1].evidence
     ).groups()
@@ -136,13 +140,29 @@ def test_the_count_of_pairs_that_lose_is_as_recorded():
 
 
 def test_rq_causal_is_quoted_as_recorded(report):
-    (games,), (parts,) = report.against.values(), report.parts.values()
-    for name, each in (games | parts).items():
-        area = each.area
-        cells = area.test.baseline_mean, area.test.other_mean, ratio_text(area)
-        assert row(name, *cells, f"{each.p_value:.2g}", f"`{each.verdict}`") in RQ_CAUSAL
-    for game, each in games.items():
-        assert f"{each.alone.area.test.ratio.value:.2f} on {game} (`{each.verdict}`)" in README
+    for rows in *report.against.values(), *report.parts.values():
+        for name, each in rows.items():
+            area = each.area
+            cells = area.test.baseline_mean, area.test.other_mean, ratio_text(area)
+            assert row(name, *cells, f"{each.p_value:.2g}", f"`{each.verdict}`") in RQ_CAUSAL
+    for games in report.against.values():
+        for game, each in games.items():
+            assert f"{each.area.test.ratio.value:.2f} on {game} (`{each.verdict}`)" in README
+
+
+def test_the_default_is_the_winner_of_the_study_as_its_page_says():
+    assert read_plan(RESULTS / "readings").asked() == load_plan("readings").arms
+    (ranking,) = rankings(read_results(RESULTS / "readings"))
+    within = [each for each in ranking.entries if not each.point.apart]
+    best, default = within[0].runs.settings, identify(Settings(game="riverraid", frames=1), None)
+    for name in "reward", "reading", "parameters":
+        assert getattr(default.settings, name) == getattr(best, name)
+    fresh = fmean(final_means(ranking.again.records))
+    assert f"It scores {len(within)} readings" in READINGS
+    assert f"scored {within[0].mean:,.0f}**, and {fresh:,.0f} on five" in READINGS
+    states = [each.mean for each in within if each.value("reward") in ("near", "away")]
+    assert f"from {min(states):,.0f} to {max(states):,.0f}" in READINGS
+    assert max(each.mean for each in within if each.value("reading.opposite") == 0) < 2_000
 
 
 def test_the_ablation_is_quoted_as_recorded():

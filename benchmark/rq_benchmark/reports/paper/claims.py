@@ -182,6 +182,7 @@ def _transferring(claim: str, measure: str, pair: Transfer | None) -> Claim:
         f"paper's source lasts {TRANSFER_EPISODES:,}, and its figure averages over as many."
     )
     verdict, evidence = _knowledge(pair) if measure == "area" else _secondary(pair, measure)
+    evidence += f" The agent is {introduce(runs)}."
     return Claim(claim, verdict, evidence, _caveats(runs, lengths * short), short)
 
 
